@@ -1,0 +1,8 @@
+# Other spellings of commands. The leading words on the left are replaced by those on the right.
+# Add your own to aliases.yaml in the settings folder, in the same form.
+version: 1
+aliases:
+  evaluate gpumode: evaluate --evaluator gpumode
+  evaluate gpumode make-template: evaluate make-template
+  tool eval: evaluate
+  settings: config

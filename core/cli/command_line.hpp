@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/aliases.hpp"
+#include "plugins/registry.hpp"
+
+namespace wafer::core {
+
+/// What the user typed, taken apart.
+struct CommandLine {
+  /// The command, or the group such as "runs", after aliases. Empty at the top level.
+  std::string name;
+  /// Null for a group.
+  const Command* command = nullptr;
+  /// The command's options as typed; their values are not checked yet.
+  Object arguments;
+  /// The global options, checked.
+  Json globals = Object();
+};
+
+/// The options of every command. A command's own option of the same name hides the global one.
+const std::vector<Option>& global_options();
+
+/// Finds the longest run of leading words that is a command or an alias, and parses the rest as its options.
+CommandLine parse_command_line(std::vector<std::string> words, const Registry& registry,
+                               const Aliases& aliases);
+
+}  // namespace wafer::core

@@ -1,0 +1,78 @@
+#include "cli/main.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include <fmt/format.h>
+
+#include "cli/command_line.hpp"
+#include "cli/help.hpp"
+#include "cli/terminal.hpp"
+#include "host.hpp"
+
+namespace wafer::core {
+namespace {
+
+// Even a command line that cannot be parsed must give its error as JSON.
+bool asks_for_json(const std::vector<std::string>& words) {
+  for (auto word = words.begin(); word != words.end() && *word != "--"; ++word) {
+    if (*word == "--json" || *word == "--format=json") return true;
+    if (*word == "json" && word != words.begin() && *(word - 1) == "--format") return true;
+  }
+  return false;
+}
+
+Result describe_version() {
+  const std::string abi = fmt::format("{}.{}", WAFER_ABI_MAJOR, WAFER_ABI_MINOR);
+  Result result{.data = {{"version", version()}, {"abi", abi}}};
+  result.report.paragraph(fmt::format("wafer {} (plugin ABI {})", version(), abi));
+  return result;
+}
+
+Result describe_invocation(const Command& command, const Object& arguments) {
+  Result result{.data = {{"dry_run", true},
+                         {"command", command.name},
+                         {"plugin", command.plugin},
+                         {"effect", command.effect},
+                         {"arguments", arguments}}};
+  std::vector<Report::Field> fields;
+  for (const auto& [name, value] : arguments) fields.push_back({name, Json(plain(value))});
+  result.report.paragraph(fmt::format("Would invoke '{}' of the plugin '{}'.", command.name, command.plugin))
+      .fields(fields, "Arguments");
+  return result;
+}
+
+Json execute(const CommandLine& line, Host& host) {
+  if (flag(line.globals, "version")) return to_json(describe_version());
+  if (flag(line.globals, "help") || !line.command) return to_json(help_for(line.name, host.registry()));
+  if (flag(line.globals, "dry-run")) {
+    return to_json(
+        describe_invocation(*line.command, host.complete_arguments(*line.command, line.arguments)));
+  }
+  return host.invoke(line.name, line.arguments);
+}
+
+}  // namespace
+
+int run_command_line(const std::vector<std::string>& words) {
+  Terminal terminal;
+  if (asks_for_json(words)) terminal.set_format("json");
+  std::optional<Host> host;
+  try {
+    host.emplace(Folders::from_environment(), terminal);
+    const CommandLine line = parse_command_line(words, host->registry(), read_aliases(host->folders()));
+    const std::string format = flag(line.globals, "json") ? "json" : text(line.globals, "format");
+    terminal.set_format(format.empty() ? "text" : format);
+    if (flag(line.globals, "verbose")) terminal.enable_logs();
+
+    const Json result = execute(line, *host);
+    terminal.print(result, host->warnings());
+    return flag(result, "failed") ? 1 : 0;
+  } catch (...) {
+    const Error error = current_error();
+    terminal.print(error, host ? host->warnings() : std::vector<std::string>());
+    return error.status();
+  }
+}
+
+}  // namespace wafer::core

@@ -1,0 +1,133 @@
+#include "cli/terminal.hpp"
+
+#include <sys/ioctl.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include <spdlog/logger.h>
+#include <spdlog/sinks/stdout_sinks.h>
+#include <wafer/call.hpp>
+#include <wafer/files.hpp>
+
+#include "documents/json_text.hpp"
+#include "documents/unicode.hpp"
+#include "folders.hpp"
+#include "render/render.hpp"
+
+namespace wafer::core {
+namespace {
+
+// Prose in longer lines is hard to read, however wide the window.
+constexpr std::size_t kWidest = 120;
+
+volatile std::sig_atomic_t interrupted = 0;
+
+void on_interrupt(int) {
+  if (interrupted) ::_exit(WAFER_INTERRUPTED);
+  interrupted = 1;
+}
+
+TextStyle style_of(int fd) {
+  winsize window{};
+  if (::ioctl(fd, TIOCGWINSZ, &window) != 0) return {};
+  return {.width = std::min<std::size_t>(window.ws_col > 0 ? window.ws_col : 80, kWidest),
+          .colour = variable("NO_COLOR").empty() && variable("TERM") != "dumb"};
+}
+
+}  // namespace
+
+Terminal::Terminal() {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    // Under nohup a hang-up stays ignored.
+    if (std::signal(number, on_interrupt) == SIG_IGN && number == SIGHUP) std::signal(number, SIG_IGN);
+  }
+  std::signal(SIGPIPE, SIG_IGN);
+}
+
+void Terminal::enable_logs() {
+  logger_ = std::make_shared<spdlog::logger>("wafer", std::make_shared<spdlog::sinks::stderr_sink_st>());
+  logger_->set_pattern("%H:%M:%S.%e %v");
+}
+
+void Terminal::print(const Json& result, const std::vector<std::string>& host_warnings) {
+  std::vector<std::string> warnings = texts(member(result, "data"), "warnings");
+  warnings.insert(warnings.end(), host_warnings.begin(), host_warnings.end());
+
+  if (format_ == "json") {
+    Object document{{"status", flag(result, "failed") ? "failure" : "success"}};
+    for (const auto& [key, value] : entries(result, "data")) document[key] = value;
+    document["warnings"] = boost::json::value_from(warnings);
+    return write(STDOUT_FILENO, pretty_json(document));
+  }
+  const Array& blocks = items(result, "report");
+  write(STDOUT_FILENO, format_ == "csv"        ? render_csv(blocks)
+                       : format_ == "markdown" ? render_markdown(blocks)
+                                               : render_text(blocks, style_of(STDOUT_FILENO)));
+  for (const std::string& warning : warnings) notice("warning", "warning", warning);
+}
+
+void Terminal::print(const Error& error, const std::vector<std::string>& warnings) {
+  if (format_ == "json") {
+    const Object document{
+        {"status", "error"}, {"error", to_json(error)}, {"warnings", boost::json::value_from(warnings)}};
+    clear_progress();
+    write_all(STDOUT_FILENO, pretty_json(document));
+    return;
+  }
+  for (const std::string& warning : warnings) notice("warning", "warning", warning);
+  if (error.status() == WAFER_INTERRUPTED) return write(STDERR_FILENO, "interrupted\n");
+  notice("error", "bad", error.what() + (error.hint().empty() ? "" : "\n" + error.hint()));
+}
+
+void Terminal::log(const std::string& message) {
+  if (!logger_) return;
+  clear_progress();
+  logger_->log(spdlog::level::info, printable(message));
+}
+
+void Terminal::progress(const std::string& message) {
+  if (logger_) return log(message);
+  const std::size_t width = style_of(STDERR_FILENO).width;
+  if (width == 0 || variable("TERM") == "dumb") return;
+
+  // A line that wrapped could not be erased.
+  const std::string safe = printable(message.substr(0, message.find('\n')));
+  std::string line;
+  for (std::string_view rest = safe; !rest.empty() && display_width(line) + 2 < width;) {
+    append_character(line, take_character(rest));
+  }
+  write(STDERR_FILENO, line);
+  progress_shown_ = true;
+}
+
+void Terminal::show(const Json& result) {
+  // In the other formats stdout holds exactly one document.
+  const int fd = format_ == "text" ? STDOUT_FILENO : STDERR_FILENO;
+  write(fd, render_text(items(result, "report"), style_of(fd)));
+  for (const std::string& warning : texts(member(result, "data"), "warnings"))
+    notice("warning", "warning", warning);
+  write(fd, "\n");
+}
+
+bool Terminal::cancelled() const { return interrupted != 0; }
+
+void Terminal::clear_progress() {
+  if (std::exchange(progress_shown_, false)) write_all(STDERR_FILENO, "\r\033[K");
+}
+
+void Terminal::write(int fd, const std::string& content) {
+  clear_progress();
+  if (write_all(fd, content) || fd != STDOUT_FILENO) return;
+  if (errno != EPIPE)
+    throw environment_error(std::string("cannot write the output: ") + std::strerror(errno));
+  interrupted = 1;  // a reader such as `head` has seen enough
+}
+
+void Terminal::notice(const std::string& word, const char* tone, const std::string& message) {
+  std::string indented;
+  for (const char c : printable(message)) indented += c == '\n' ? "\n  " : std::string(1, c);
+  write(STDERR_FILENO, style_of(STDERR_FILENO).paint(word + ":", tone) + " " + indented + "\n");
+}
+
+}  // namespace wafer::core

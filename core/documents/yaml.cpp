@@ -1,0 +1,127 @@
+#include "documents/yaml.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <optional>
+#include <set>
+
+#include <fmt/format.h>
+#include <wafer/error.hpp>
+#include <yaml-cpp/depthguard.h>
+#include <yaml-cpp/yaml.h>
+
+#include "documents/document.hpp"
+
+namespace wafer::core {
+namespace {
+
+// What aliases may expand to: a million values, and four times the largest file in text.
+constexpr std::size_t kMaxValues = 1'000'000;
+constexpr std::size_t kMaxTextBytes = 64 << 20;
+
+template <typename Number, typename... Base>
+std::optional<Number> whole_number(std::string_view digits, Base... base) {
+  Number value{};
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value, base...);
+  return error == std::errc() && end == digits.data() + digits.size() ? std::optional(value) : std::nullopt;
+}
+
+Error error_at(const std::string& source, const YAML::Mark& mark, const std::string& what) {
+  return input_error(fmt::format("{}:{}:{}: {}", source, mark.line + 1, mark.column + 1, what));
+}
+
+class Converter {
+ public:
+  Converter(const std::string& source, std::map<std::string, Position>* keys)
+      : source_(source), keys_(keys) {}
+
+  Json convert(const YAML::Node& node, const std::string& path, int depth) {
+    if (depth > kMaxDepth) throw fail(node, fmt::format("nested deeper than {} levels", kMaxDepth));
+    charge(node);
+    if (node.IsScalar()) return node.Tag() == "?" ? parse_scalar(node.Scalar()) : Json(node.Scalar());
+    if (node.IsMap()) return convert_mapping(node, path, depth);
+    if (!node.IsSequence()) return nullptr;
+    Array list;
+    for (const auto& item : node) list.push_back(convert(item, path + "[].", depth + 1));
+    return list;
+  }
+
+ private:
+  Json convert_mapping(const YAML::Node& node, const std::string& path, int depth) {
+    Object mapping;
+    std::set<std::string> seen;
+    for (const auto& entry : node) {
+      if (!entry.first.IsScalar()) throw fail(entry.first, "a key must be plain text");
+      charge(entry.first);
+      const std::string key = entry.first.Scalar();
+      if (!seen.insert(key).second) throw fail(entry.first, fmt::format("the key '{}' appears twice", key));
+      if (keys_) (*keys_)[path + key] = {entry.first.Mark().line, entry.first.Mark().column};
+      Json value = convert(entry.second, path + key + ".", depth + 1);
+      if (key == "<<" && entry.first.Tag() == "?") {
+        merge(mapping, value, entry.first);
+      } else {
+        mapping[key] = std::move(value);
+      }
+    }
+    return mapping;
+  }
+
+  void merge(Object& mapping, const Json& defaults, const YAML::Node& where) const {
+    if (defaults.is_array()) {
+      for (const Json& item : defaults.get_array()) merge(mapping, item, where);
+    } else if (defaults.is_object()) {
+      for (const auto& [key, value] : defaults.get_object()) mapping.emplace(key, value);
+    } else {
+      throw fail(where, "'<<' takes a mapping or a list of mappings");
+    }
+  }
+
+  void charge(const YAML::Node& node) {
+    if (node.IsScalar()) text_bytes_ += node.Scalar().size();
+    if (++values_ > kMaxValues || text_bytes_ > kMaxTextBytes) {
+      throw fail(node, "expands to more than a million values or 64 MiB of text");
+    }
+  }
+
+  Error fail(const YAML::Node& node, const std::string& what) const {
+    return error_at(source_, node.Mark(), what);
+  }
+
+  const std::string& source_;
+  std::map<std::string, Position>* keys_;
+  std::size_t values_ = 0;
+  std::size_t text_bytes_ = 0;
+};
+
+}  // namespace
+
+Json parse_scalar(const std::string& text) {
+  if (text == "~" || text == "null" || text == "Null" || text == "NULL") return nullptr;
+  if (text == "true" || text == "True" || text == "TRUE") return true;
+  if (text == "false" || text == "False" || text == "FALSE") return false;
+
+  std::string digits = text.substr(text.starts_with('+') ? 1 : 0);
+  if (!digits.starts_with('_')) std::erase(digits, '_');  // 1_000, as YAML 1.1 and Python have it
+  const auto integer = digits.starts_with("0x") ? whole_number<std::int64_t>(digits.substr(2), 16)
+                                                : whole_number<std::int64_t>(digits);
+  if (integer) return *integer;
+  if (const auto real = whole_number<double>(digits); real && std::isfinite(*real)) return *real;
+  return Json(text);
+}
+
+Json parse_yaml(const std::string& text, const std::string& source, std::map<std::string, Position>* keys) {
+  try {
+    std::vector<YAML::Node> documents = YAML::LoadAll(text);
+    while (!documents.empty() && documents.back().IsNull()) documents.pop_back();
+    if (documents.size() > 1)
+      throw error_at(source, documents[1].Mark(), "expected one document, found another");
+    return documents.empty() ? Json() : Converter(source, keys).convert(documents[0], "", 0);
+  } catch (const YAML::DeepRecursion& error) {
+    throw error_at(source, error.mark, fmt::format("nested deeper than {} levels", kMaxDepth));
+  } catch (const YAML::Exception& error) {
+    throw error_at(source, error.mark, "not valid YAML: " + error.msg);
+  }
+}
+
+}  // namespace wafer::core

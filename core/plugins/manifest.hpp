@@ -1,0 +1,44 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "plugins/option.hpp"
+
+namespace wafer::core {
+
+/// One user-facing action. The command line, its help and the checks of its arguments all come from this.
+struct Command {
+  /// Its words on the command line, such as "runs list".
+  std::string name;
+  std::string plugin;
+  std::string summary;
+  std::string description;
+  /// The most that it does: "reads", "writes", "runs" (the user's code) or "spends" (money).
+  std::string effect;
+  std::vector<std::string> examples;
+  std::vector<Option> options;
+};
+
+/// All that the host knows of a plugin without loading its library.
+struct Manifest {
+  std::string name;
+  std::string summary;
+  std::string abi;
+  std::filesystem::path library;
+  std::vector<std::string> interfaces;
+  /// The summaries of words that only lead to other commands, such as "runs".
+  std::map<std::string, std::string> groups;
+  std::vector<Command> commands;
+  std::vector<Option> settings;
+};
+
+/// Reads plugin.json or plugin.yaml. Throws if it is malformed or made for another ABI.
+Manifest read_manifest(const std::filesystem::path& file);
+
+/// Throws unless this host can run code that was built for the ABI `major`.`minor`.
+void check_abi(int major, int minor);
+
+}  // namespace wafer::core

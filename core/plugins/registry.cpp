@@ -1,0 +1,108 @@
+#include "plugins/registry.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <wafer/error.hpp>
+
+namespace wafer::core {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_there(const fs::path& path) { return ::access(path.c_str(), F_OK) == 0; }
+
+fs::path manifest_in(const fs::path& folder) {
+  for (const char* name : {"plugin.json", "plugin.yaml"}) {
+    if (fs::path file = folder / name; is_there(file)) return file;
+  }
+  return {};
+}
+
+}  // namespace
+
+Registry::Registry(const std::vector<fs::path>& search_path) {
+  for (const fs::path& folder : search_path) search(folder);
+}
+
+void Registry::search(const fs::path& folder) {
+  if (visit(folder)) return;
+  std::error_code failed;
+  std::vector<fs::path> children(fs::directory_iterator(folder, failed), fs::directory_iterator{});
+  if (failed)
+    rejections_.push_back({folder.filename(), folder, "cannot read the folder: " + failed.message()});
+  std::ranges::sort(children, {}, &fs::path::native);
+  for (const fs::path& child : children) visit(child);
+}
+
+// Returns whether the folder holds a manifest, good or bad.
+bool Registry::visit(const fs::path& folder) {
+  const fs::path file = manifest_in(folder);
+  if (file.empty()) return false;
+
+  std::string name = folder.filename();
+  try {
+    Manifest manifest = read_manifest(file);
+    name = manifest.name;
+    admit(std::move(manifest));
+  } catch (const Error& error) {
+    rejections_.push_back({name, folder, error.what()});
+  }
+  return true;
+}
+
+void Registry::admit(Manifest manifest) {
+  if (!is_there(manifest.library)) throw environment_error(manifest.library.string() + " is missing");
+  if (const Manifest* twin = find_plugin(manifest.name)) {
+    if (fs::equivalent(twin->library, manifest.library)) return;  // one folder, twice on the path
+    throw input_error("it duplicates the plugin in " + twin->library.parent_path().string());
+  }
+  for (const Command& command : manifest.commands) {
+    if (const Command* twin = find_command(command.name)) {
+      throw input_error(
+          fmt::format("its command '{}' already belongs to the plugin '{}'", command.name, twin->plugin));
+    }
+  }
+  for (const Option& setting : manifest.settings) {
+    if (settings_.contains(setting.name)) {
+      throw input_error(fmt::format("its setting '{}' already belongs to another plugin", setting.name));
+    }
+  }
+
+  const Manifest& admitted = plugins_.emplace_back(std::move(manifest));
+  for (const Command& command : admitted.commands) commands_[command.name] = &command;
+  for (const Option& setting : admitted.settings) settings_[setting.name] = &setting;
+}
+
+const Manifest* Registry::find_plugin(std::string_view name) const {
+  const auto found = std::ranges::find(plugins_, name, &Manifest::name);
+  return found == plugins_.end() ? nullptr : &*found;
+}
+
+const Command* Registry::find_command(std::string_view name) const {
+  const auto found = commands_.find(name);
+  return found == commands_.end() ? nullptr : found->second;
+}
+
+std::string Registry::summary_of(const std::string& name) const {
+  if (const Command* command = find_command(name)) return command->summary;
+  for (const Manifest& plugin : plugins_) {
+    if (const auto group = plugin.groups.find(name); group != plugin.groups.end()) return group->second;
+  }
+  return {};
+}
+
+std::vector<std::string> Registry::words_after(const std::string& group) const {
+  const std::string prefix = group.empty() ? "" : group + " ";
+  std::vector<std::string> words;
+  for (const auto& [name, command] : commands_) {
+    if (!name.starts_with(prefix)) continue;
+    std::string word = name.substr(prefix.size(), name.find(' ', prefix.size()) - prefix.size());
+    if (words.empty() || words.back() != word) words.push_back(std::move(word));
+  }
+  return words;
+}
+
+}  // namespace wafer::core

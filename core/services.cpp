@@ -1,0 +1,103 @@
+#include "services.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "documents/document.hpp"
+
+namespace wafer::core {
+namespace {
+
+Object list_folders(const Folders& folders, const Manifest& caller) {
+  return {{"config", folders.config.string()},
+          {"cache", folders.cache.string()},
+          {"state", folders.state.string()},
+          {"data", folders.data.string()},
+          {"plugin", caller.library.parent_path().string()}};
+}
+
+Object list_providers(const Registry& registry, const std::string& interface) {
+  Array names;
+  for (const Manifest& plugin : registry.plugins()) {
+    if (std::ranges::count(plugin.interfaces, interface) > 0) names.emplace_back(plugin.name);
+  }
+  return {{"plugins", names}};
+}
+
+// Loads every library, because only that shows whether it works.
+Object list_plugins(Host& host) {
+  Array list;
+  for (const Manifest& plugin : host.registry().plugins()) {
+    Json problem;
+    try {
+      host.load(plugin);
+    } catch (const Error& error) {
+      problem = error.what();
+    }
+    Array commands;
+    for (const Command& command : plugin.commands) commands.emplace_back(command.name);
+    list.push_back(Object{{"name", plugin.name},
+                          {"problem", problem},
+                          {"folder", plugin.library.parent_path().string()},
+                          {"summary", plugin.summary},
+                          {"abi", plugin.abi},
+                          {"interfaces", boost::json::value_from(plugin.interfaces)},
+                          {"commands", commands}});
+  }
+  for (const auto& [name, folder, reason] : host.registry().rejections()) {
+    list.push_back(Object{{"name", name}, {"problem", reason}, {"folder", folder.string()}});
+  }
+  return {{"plugins", list}};
+}
+
+Object describe_setting(const Settings& settings, const std::string& key) {
+  const Settings::Entry entry = settings.get(key);
+  const Option* declaration = settings.find_declaration(key);
+  return {{"key", key},
+          {"value", entry.value},
+          {"source", text_or_null(entry.source)},
+          {"help", declaration ? Json(declaration->help) : Json()}};
+}
+
+Object list_settings(const Settings& settings) {
+  Array list;
+  for (const auto& entry : settings.all()) list.push_back(describe_setting(settings, entry.first));
+  return {{"settings", list}};
+}
+
+Object store_setting(Host& host, const Json& input) {
+  const auto scope = flag(input, "project") ? Settings::Scope::project : Settings::Scope::user;
+  const auto file =
+      Settings::store(host.registry(), host.folders(), scope, text(input, "key"), member(input, "value"));
+  host.forget_settings();
+  return {{"file", file.string()}};
+}
+
+}  // namespace
+
+Json serve(Host& host, const Manifest& caller, std::string_view method, const Json& input) {
+  if (method == "version") return Object{{"version", version()}};
+  if (method == "folders") return list_folders(host.folders(), caller);
+  if (method == "providers") return list_providers(host.registry(), text(input, "interface"));
+  if (method == "plugins") return list_plugins(host);
+  if (method == "setting") return describe_setting(host.settings(), text(input, "key"));
+  if (method == "settings") return list_settings(host.settings());
+  if (method == "store_setting") return store_setting(host, input);
+  if (method == "read_document") return Object{{"document", read_document(text(input, "path"))}};
+
+  if (method == "log") {
+    host.frontend().log(caller.name + ": " + text(input, "message"));
+  } else if (method == "progress") {
+    host.frontend().progress(text(input, "message"));
+  } else if (method == "show") {
+    host.frontend().show(input);
+  } else {
+    throw environment_error(
+        fmt::format("the plugin '{}' asked for the unknown service '{}'", caller.name, method),
+        "Upgrade wafer.");
+  }
+  return Object();
+}
+
+}  // namespace wafer::core

@@ -1,0 +1,1 @@
+wafer_add_plugin(bandwidth SOURCES plugin.cpp)

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <wafer/call.hpp>
+#include <wafer/report.hpp>
+
+namespace wafer {
+
+/// What a plugin may ask of the host during one call. A plugin never touches the terminal itself.
+class Context {
+ public:
+  Context(const wafer_host& host, const wafer_call& call) : host_(host), call_(call) {}
+
+  /// Calls a method of another plugin, which the host loads on first use.
+  Json call(const Address& address, const Json& input, const StreamHandler& on_stream = {}) const {
+    return make_call([this](const wafer_call* call) { return host_.call(host_.self, call); }, address, input,
+                     on_stream);
+  }
+
+  /// Runs a command, named as on the command line, and returns {"data", "report", "failed"}.
+  Json invoke(std::string_view command, const Object& arguments) const {
+    return call({{}, kCommandInterface, command}, arguments);
+  }
+
+  /// Calls one of the host's services. The common ones have typed forms below.
+  Json host(std::string_view method, const Object& input = {}) const {
+    return call({{}, kHostInterface, method}, input);
+  }
+
+  /// The names of the plugins that implement an interface.
+  std::vector<std::string> providers(std::string_view interface) const {
+    return texts(host("providers", {{"interface", std::string(interface)}}), "plugins");
+  }
+
+  /// The value of a setting that some manifest declares, or null where it has none.
+  Json setting(const std::string& key) const { return member(host("setting", {{"key", key}}), "value"); }
+
+  /// A folder by role: "config", "cache", "state", "data", or "plugin" for the caller's own files.
+  std::filesystem::path folder(std::string_view role) const { return text(host("folders"), role); }
+
+  /// Reads a JSON or YAML file that a person wrote, in any of the encodings that editors save.
+  Json read_document(const std::filesystem::path& path) const {
+    return member(host("read_document", {{"path", path.string()}}), "document");
+  }
+
+  /// Writes a line that `--verbose` shows.
+  void log(const std::string& message) const { host("log", {{"message", message}}); }
+
+  /// Replaces the line that tells the user what is going on.
+  void progress(const std::string& message) const { host("progress", {{"message", message}}); }
+
+  /// Shows a result now, from a command that keeps running.
+  void show(const Result& result) const { host("show", to_json(result)); }
+
+  /// Sends the next piece of a named byte stream to the caller.
+  void stream(std::string_view name, std::string_view data) const {
+    call_.stream(call_.caller, to_bytes(name), to_bytes(data));
+  }
+
+  /// Whether the user has asked to stop. Long work polls this and throws interruption().
+  bool cancelled() const { return host_.cancelled(host_.self) != 0; }
+
+ private:
+  const wafer_host& host_;
+  const wafer_call& call_;
+};
+
+}  // namespace wafer
