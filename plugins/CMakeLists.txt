@@ -1,0 +1,8 @@
+add_subdirectory(common)
+add_subdirectory(evaluators/evaluate)
+add_subdirectory(evaluators/gpumode)
+add_subdirectory(evaluators/harness)
+add_subdirectory(system/config)
+add_subdirectory(system/doctor)
+add_subdirectory(system/plugins)
+add_subdirectory(targets/local)

@@ -1,0 +1,22 @@
+// The commands of this plugin. plugin.yaml declares their options.
+#pragma once
+
+#include <wafer/context.hpp>
+
+namespace wafer::evaluate {
+
+/// Judges a described problem and saves the run. `files_used` receives the paths of its sources.
+Result evaluate_once(const Context& context, const Json& arguments, const Json& problem,
+                     std::vector<std::string>* files_used = nullptr);
+
+/// Evaluates until interrupted, again after each save. Once it has started, an error is shown and waited out.
+[[noreturn]] void watch(const Context& context, const Json& arguments);
+
+Result make_template(const Context& context, const Json& arguments);
+
+Result list_runs(const Context& context, const Json& arguments);
+
+/// Shows the newest run if the arguments name none.
+Result show_run(const Context& context, const Json& arguments);
+
+}  // namespace wafer::evaluate

@@ -1,0 +1,87 @@
+#include <fmt/ranges.h>
+#include <wafer/files.hpp>
+
+#include "commands.hpp"
+#include "job.hpp"
+#include "process.hpp"
+#include "report.hpp"
+#include "store.hpp"
+
+namespace wafer::evaluate {
+namespace {
+
+// The same files and tolerances, narrowed to one case and run for as many rounds as it took to fail.
+std::string replay_command(const Json& arguments, const Json& failure, const Json& seed) {
+  std::vector<std::string> words{"wafer", "evaluate"};
+  const auto add = [&](const std::string& option, const Json& value) {
+    const std::string quoted = process::shell_quote(plain(value));
+    words.push_back("--" + option + (plain(value).starts_with('-') ? "=" : " ") + quoted);
+  };
+  if (const std::string path = text(arguments, "path"); !path.empty()) {
+    words.push_back(process::shell_quote(path.starts_with('-') ? "./" + path : path));
+  }
+  for (const char* option : {"impl", "reference", "test-cases", "against", "target", "device", "gpu-id",
+                             "precision", "rtol", "atol", "timeout"}) {
+    const Json& value = member(arguments, option);
+    const bool is_default = (option == std::string("target") && value == "local") ||
+                            (option == std::string("device") && value == "auto");
+    if (!value.is_null() && !is_default) add(option, value);
+  }
+  if (flag(failure, "timed") || (text(failure, "kind") == "unfair" && flag(arguments, "benchmark")))
+    words.emplace_back("--benchmark");
+  add("case", member(failure, "case"));
+  add("seed", seed);
+  if (const auto round = number(failure, "round"); round && *round > 0)
+    add("rounds", static_cast<std::int64_t>(*round) + 1);
+  return fmt::format("{}", fmt::join(words, " "));
+}
+
+void add_replays(Object& data, const Json& arguments) {
+  const Json seed = data["seed"];
+  const auto add_to = [&](Json& failure) {
+    if (failure.is_object()) failure.get_object()["replay"] = replay_command(arguments, failure, seed);
+  };
+  add_to(data["failure"]);
+  for (Json& item : data["cases"].as_array()) add_to(item.as_object()["failure"]);
+}
+
+// Cases may come through a pipe, which cannot be read again. The result holds their parameters anyway.
+Array read_documents(const Json& problem) {
+  Array sources;
+  for (const std::string& path : texts(problem, "documents")) {
+    if (std::filesystem::is_regular_file(path))
+      sources.push_back(Object{{"path", path}, {"text", read_file(path)}});
+  }
+  return sources;
+}
+
+}  // namespace
+
+Result evaluate_once(const Context& context, const Json& arguments, const Json& problem,
+                     std::vector<std::string>* files_used) {
+  const Array documents = read_documents(problem);
+  const Object request{{"job", make_job(context, arguments, problem)},
+                       {"target", member(arguments, "target")},
+                       {"warm", !flag(arguments, "no-warm")}};
+  Object data = context.call({"harness", kHarnessInterface, "run"}, request).as_object();
+
+  Array sources = std::move(data["sources"].as_array());
+  data.erase("sources");
+  sources.insert(sources.end(), documents.begin(), documents.end());
+  for (const char* key : {"evaluator", "kernel", "reference"}) data[key] = member(problem, key);
+  data["environment"].as_object()["wafer"] = text(context.host("version"), "version");
+  add_replays(data, arguments);
+  if (files_used) {
+    for (const Json& source : sources) files_used->push_back(text(source, "path"));
+  }
+
+  try {
+    data["run_id"] = RunStore(context).save(arguments, data, sources);
+  } catch (const Error& error) {
+    data["run_id"] = nullptr;
+    data["warnings"].as_array().emplace_back(fmt::format("the run was not saved: {}", error.what()));
+  }
+  return {.data = data, .report = report_evaluation(data), .failed = data["status"] != "success"};
+}
+
+}  // namespace wafer::evaluate

@@ -1,0 +1,16 @@
+#include <wafer/plugin.hpp>
+
+#include "commands.hpp"
+#include "job.hpp"
+
+WAFER_PLUGIN(plugin) {
+  using namespace wafer::evaluate;
+  plugin.command("evaluate", [](const wafer::Context& context, const wafer::Json& arguments) {
+    if (wafer::flag(arguments, "watch")) watch(context, arguments);
+    return evaluate_once(context, arguments, describe_problem(context, arguments));
+  });
+  plugin.command("evaluate make-template", make_template);
+  plugin.command("runs list", list_runs);
+  plugin.command("runs show", show_run);
+  plugin.command("runs last", show_run);
+}

@@ -1,0 +1,23 @@
+version: 1
+name: harness
+summary: Runs, compares and times a described problem
+abi: "0.1"
+interfaces: [wafer.harness/1]
+groups:
+  warm: The background process that keeps PyTorch imported
+settings:
+  - {name: warm.enabled, type: flag, default: true, help: Whether to keep a warm process between evaluations}
+  - {name: warm.idle_seconds, type: number, above: 0, default: 600, help: How long an unused warm process stays}
+commands:
+  - name: warm status
+    summary: Show your warm processes
+    effect: reads
+    examples: [wafer warm status]
+    options:
+      - &target {name: target, short: t, type: string, setting: default_target, value: NAME, help: Where to look}
+  - name: warm stop
+    summary: Stop your warm processes
+    description: Evaluations that are running go on. The next one starts a new warm process.
+    effect: writes
+    examples: [wafer warm stop]
+    options: [*target]

@@ -1,0 +1,135 @@
+"""Decides whether the outputs of one case are right, and whether the case can tell."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import torch
+
+from wafer_harness.check.compare import identical, worst_error
+from wafer_harness.check.diagnose import structure_fault, value_fault
+from wafer_harness.check.settle import Settler
+from wafer_harness.check.tolerance import Bounds, Tolerance, as_real, is_inexact, scale_of
+from wafer_harness.errors import Fault, Refusal
+from wafer_harness.tensors.inputs import Inputs
+from wafer_harness.tensors.outputs import Outputs
+from wafer_harness.workers.reference import Reference
+
+
+class Checker:
+    """The problem's own check decides where there is one, unless the user has given a tolerance."""
+
+    def __init__(self, reference: Reference, tolerance: Tolerance) -> None:
+        self._reference = reference
+        self._tolerance = tolerance
+        self._settler = Settler(reference, tolerance)
+        self.uses_own_check = reference.has_own_check and tolerance == Tolerance()
+
+    def check(self, inputs: Inputs, got: Outputs) -> dict[str, object]:
+        """Raises a Fault for a wrong output. Otherwise returns what there is to say of a right one."""
+        if self.uses_own_check:
+            complaint = self._reference.own_check(inputs, got)
+            if complaint is not None:
+                raise self._explain(complaint, inputs, got)
+            return {}
+
+        expected = self._reference.expected(inputs)
+        found, want = got.leaves(), expected.leaves()
+        if fault := structure_fault(found, want):
+            raise fault
+        notes: dict[str, Any] = {"tolerance_used": 0.0}
+        for path, a, b, bounds, error in self._differences(found, want):
+            if error <= 1:
+                notes["tolerance_used"] = max(notes["tolerance_used"], error)
+                continue
+            ruling = None if self._tolerance.is_explicit else self._settler.rule(path, a, expected, inputs)
+            if not ruling or not ruling.accepted:
+                raise value_fault(path, a, b, bounds)
+            notes["settled"] = True
+            if ruling.only_noise:
+                notes["weaknesses"] = ["the reference's output is only rounding noise"]
+        return notes
+
+    def examine(self) -> dict[str, object]:
+        """Tries the reference on two inputs, before any kernel runs. Returns its sizes and weaknesses."""
+        inputs = self._reference.spare_inputs(0)
+        first = self._reference.expected(inputs)
+        room = max(inputs.room(), first.room())
+        if first.build() is None:
+            raise Refusal.reference(
+                "the reference returns None", "Return its output, even if it works in place."
+            )
+        if (
+            self.uses_own_check
+            and (complaint := self._reference.own_check(inputs, first, strict=True)) is not None
+        ):
+            raise Refusal.reference(f"the problem's own check rejects the reference's output: {complaint}")
+
+        weaknesses = []
+        zeros_pass = self._zeros_pass(inputs, first)
+        inputs = self._reference.spare_inputs(1)
+        if zeros_pass and self._zeros_pass(inputs, self._reference.expected(inputs)):
+            weaknesses.append("a kernel that returns zeros would pass")
+        # A small output, such as one boolean, may well repeat by chance.
+        elif self._passes(inputs, first) and all(
+            self._passes(self._reference.spare_inputs(n), first) for n in range(2, 8)
+        ):
+            weaknesses.append(
+                "the expected output does not change with the seed, so a stored answer would pass"
+            )
+        return {"room": room, "weaknesses": weaknesses, "own_check": self.uses_own_check}
+
+    def _differences(
+        self, found: dict[str, Any], want: dict[str, Any]
+    ) -> Iterator[tuple[str, torch.Tensor, torch.Tensor, Bounds, float]]:
+        """Each pair of tensors that is not identical, with its bounds and its largest error."""
+        for path, expected in want.items():
+            if not isinstance(expected, torch.Tensor):
+                continue
+            a, b = as_real(found[path]), as_real(expected)
+            if not identical(a, b):
+                bounds = self._tolerance.bounds(b.dtype, scale_of(b)) if is_inexact(b.dtype) else Bounds(0, 0)
+                yield path, a, b, bounds, worst_error(a, b, bounds)
+
+    def _matches(self, got: Outputs, expected: Outputs) -> bool:
+        found, want = got.leaves(), expected.leaves()
+        return not structure_fault(found, want) and all(
+            error <= 1 for *_, error in self._differences(found, want)
+        )
+
+    def _passes(self, inputs: Inputs, got: Outputs) -> bool:
+        if self.uses_own_check:
+            return self._reference.own_check(inputs, got) is None
+        return self._matches(got, self._reference.expected(inputs))
+
+    def _zeros_pass(self, inputs: Inputs, expected: Outputs) -> bool:
+        if not expected.tensors:
+            return False
+        if self.uses_own_check:
+            return self._passes(inputs, expected.map(torch.zeros_like))
+        return self._matches(expected.map(lambda tensor: tensor.new_zeros(()).expand(tensor.shape)), expected)
+
+    def _explain(self, complaint: str, inputs: Inputs, got: Outputs) -> Fault:
+        """The complaint of the problem's own check, with our account of the difference where we see one."""
+        found, want = got.leaves(), self._reference.expected(inputs).leaves()
+        for path, leaf in found.items():
+            # Such checks ignore the type, and some references return float64 for a float32 task.
+            if (
+                isinstance(leaf, torch.Tensor)
+                and isinstance(want.get(path), torch.Tensor)
+                and is_inexact(leaf.dtype)
+            ):
+                want[path] = want[path].to(leaf.dtype)
+        faults = (
+            value_fault(path, a, b, bounds)
+            for path, a, b, bounds, error in self._differences(found, want)
+            if error > 1
+        )
+        fault = (
+            structure_fault(found, want)
+            or next(faults, None)
+            or Fault("mismatch", "the problem's own check failed")
+        )
+        fault.details["check"] = complaint
+        return fault

@@ -1,0 +1,83 @@
+"""Turns a worker's failure into a verdict against the kernel, or into a reason why there can be none."""
+
+from __future__ import annotations
+
+import sys
+
+from wafer_harness.channel import Message
+from wafer_harness.errors import Crowded, Fault, Refusal
+from wafer_harness.job import Job
+from wafer_harness.judge import stacks
+from wafer_harness.judge.worker import Lost
+
+ORACLE = "oracle"
+KERNEL = "kernel"
+BASELINE = "baseline"
+
+_SMALLER = "Use a smaller case (--case), or a machine with more memory."
+
+
+class Blame:
+    def __init__(self, job: Job, sources: dict[str, str]) -> None:
+        self._job = job
+        self._sources = sources
+
+    def for_loss(self, role: str, step: str, lost: Lost) -> Exception:
+        if lost.kind == "memory":
+            return Refusal.environment(f"{self._subject(role)} {lost.message}", _SMALLER)
+        if step == "open":
+            return Refusal.environment(
+                f"a process {lost.message} while opening the device", "Run 'wafer doctor'."
+            )
+        return self.for_fault(
+            role, Fault(lost.kind, lost.message, **stacks.locate(lost.frames, self._sources))
+        )
+
+    def for_reply(self, role: str, step: str, reply: Message) -> Exception:
+        """The exception for a reply that holds no value."""
+        if "refusal" in reply:
+            return Refusal(**reply["refusal"])
+        if "fault" in reply:
+            fault = Fault(**reply["fault"])
+            return fault if step == "check" else self.for_fault(role, fault)
+
+        error = reply["error"]
+        if error.get("taken"):
+            busy = Refusal.environment(f"the GPU is taken by another process: {error['message']}")
+            return Crowded(busy, one_context=True)
+        if error["no_memory"]:
+            own_doing = role == KERNEL and error["user"]
+            short = Refusal.environment(
+                f"there is not enough memory to judge this case: {error['message']}", _SMALLER
+            )
+            return Crowded(self._raised(step, error) if own_doing else short, one_context=False)
+        if step == "open":
+            return Refusal.environment(f"cannot open the device: {error['message']}", "Run 'wafer doctor'.")
+        if not error["user"] and role != KERNEL:
+            return Refusal.internal(error["traceback"])
+        return self.for_fault(role, self._raised(step, error))
+
+    def for_fault(self, role: str, fault: Fault) -> Fault | Refusal:
+        """What would be a verdict against the kernel is bad input if any other side does it."""
+        if role == KERNEL:
+            return fault
+        details = fault.details
+        where = f" at {details['file']}:{details['line']}" if "file" in details else ""
+        hint = "\n".join(str(details[key]) for key in ("code", "hint") if details.get(key))
+        make = Refusal.input if role == BASELINE and self._job.against else Refusal.reference
+        return make(f"{self._subject(role)} failed{where}: {fault.message}", hint or None)
+
+    def _raised(self, step: str, error: Message) -> Fault:
+        place = stacks.locate(error.get("frames", ()), self._sources)
+        hint = None
+        if error.get("missing_module"):
+            hint = f"The Python in use is {sys.executable}. WAFER_PYTHON names another."
+        elif "CUDA error" in error["message"] or "HIP error" in error["message"]:
+            hint = "A GPU reports errors late. Run with CUDA_LAUNCH_BLOCKING=1 to get the line that launched the work."
+        kind = "compile" if step == "load" else "crash"
+        return Fault(kind, error["message"], **place, traceback=error["traceback"], hint=hint)
+
+    def _subject(self, role: str) -> str:
+        if role == BASELINE and self._job.against:
+            return f"the kernel to time against, {self._job.against},"
+        return "the kernel" if role == KERNEL else "the reference"

@@ -1,0 +1,165 @@
+"""The workers of one evaluation, and how they share the device."""
+
+from __future__ import annotations
+
+import enum
+import os
+import signal
+from collections.abc import Sequence
+from typing import Any
+
+from wafer_harness.channel import Message
+from wafer_harness.errors import Crowded
+from wafer_harness.job import Job
+from wafer_harness.judge import processes
+from wafer_harness.judge.blame import BASELINE, KERNEL, ORACLE, Blame
+from wafer_harness.judge.worker import Limits, Lost, Worker
+from wafer_harness.tensors import mailbox
+from wafer_harness.workers import seeds
+from wafer_harness.workers.oracle import VAULT, Oracle
+from wafer_harness.workers.role import Kit, Role
+from wafer_harness.workers.runner import Runner
+
+# Below this, a copy through the host takes about a millisecond, and sharing device memory is not worth its set-up.
+_SHARE_FROM_BYTES = 8 << 20
+_ENDING_SIGNALS = {signal.SIGTERM, signal.SIGINT, signal.SIGHUP}
+
+
+class Sharing(enum.Enum):
+    TOGETHER = "together"
+    """All workers keep their buffers on the device."""
+    IN_TURN = "in turn"
+    """Each frees its device memory after every step, and tensors wait on the host."""
+    ONE_CONTEXT = "one context"
+    """Only one worker exists at a time, so each plays a block of rounds before the next one starts."""
+
+
+class Crew:
+    """Starts workers when they are first asked, and ends them together. Only one works at any moment."""
+
+    def __init__(self, job: Job, library_descriptors: set[int]) -> None:
+        self.sides = [KERNEL, BASELINE] if job.benchmark else [KERNEL]
+        self.sharing = Sharing.TOGETHER
+        self.device: Message = {}
+        self.sources: dict[str, str] = {}
+        self.blame = Blame(job, self.sources)
+        self.maps_cuda = False
+        self.shared_device_memory = False
+        self.kernel_output = ""
+        self.call_timeout = max(case.timeout for case in job.problem.cases)
+        self.timing_core = processes.current_core()
+        self._job = job
+        self._library_descriptors = library_descriptors
+        self._seed_store = seeds.create_store(job.seed)
+        self._workers: dict[str, Worker] = {}
+        self._unloaded: set[str] = set()
+        self._mailboxes: dict[str, list[int]] = {}
+        self._shared_bytes = 0
+        processes.adopt_orphans()
+
+    @property
+    def on_gpu(self) -> bool:
+        return bool(self.device) and self.device["kind"] != "cpu"
+
+    def ask(self, role: str, step: str, **arguments: Any) -> Message:
+        """Runs one step in a worker and returns its value. Raises a Fault, a Refusal or Crowded."""
+        if role not in self._workers:
+            self._start([role] if self.sharing is Sharing.ONE_CONTEXT else [ORACLE, *self.sides])
+        if role in self._unloaded:
+            self._unloaded.remove(role)
+            self.ask(role, "load")
+        self._send(role, step, arguments)
+        return self._receive(role, step)
+
+    def prepare(self, slots: int, room: int) -> None:
+        """Makes mailboxes for `slots` rounds at once, of `room` bytes each."""
+        if slots > max(1, len(self._mailboxes.get(KERNEL, ()))):
+            self.dismiss()
+            self._make_mailboxes(slots)
+        if (
+            self.on_gpu
+            and self.sharing is Sharing.TOGETHER
+            and room >= max(_SHARE_FROM_BYTES, self._shared_bytes + 1)
+        ):
+            for side in self.sides:
+                self.ask(ORACLE, "attach", side=side)
+                offer = self.ask(side, "share", size=room)
+                self._workers[side].shared_files += offer.get("handle", {}).get("files", [])
+                attached = self.ask(ORACLE, "attach", side=side, **offer)["attached"]
+                if not attached:
+                    self.ask(side, "share", size=0)
+                self.shared_device_memory |= attached
+            self._shared_bytes = room
+
+    def make_room(self, crowded: Crowded) -> None:
+        """Moves to a more frugal way of sharing the GPU, or raises the final outcome if there is none."""
+        self.dismiss()
+        if self.sharing is Sharing.ONE_CONTEXT or self.device.get("kind") == "cpu":
+            raise crowded.final
+        first_step = self.sharing is Sharing.TOGETHER and not crowded.one_context
+        self.sharing = Sharing.IN_TURN if first_step else Sharing.ONE_CONTEXT
+
+    def dismiss(self, keep_mailboxes: bool = False) -> None:
+        """Kills every worker and whatever it started."""
+        masked = signal.pthread_sigmask(signal.SIG_BLOCK, _ENDING_SIGNALS)
+        try:
+            processes.kill_descendants([worker.pid for worker in self._workers.values()])
+            if KERNEL in self._workers:
+                self.kernel_output = self._workers[KERNEL].output() or self.kernel_output
+            while self._workers:
+                self._workers.popitem()[1].close()
+            self._shared_bytes = 0
+            while self._mailboxes and not keep_mailboxes:
+                for fd in self._mailboxes.popitem()[1]:
+                    os.close(fd)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, masked)
+
+    def reveal_seed(self) -> int:
+        """The secret seed. No runner may be started after this."""
+        return seeds.read_secret(self._seed_store)
+
+    def _make_mailboxes(self, slots: int) -> None:
+        owners = self.sides if self.sharing is Sharing.TOGETHER else [*self.sides, VAULT]
+        self._mailboxes = {owner: [mailbox.create() for _ in range(slots)] for owner in owners}
+
+    def _start(self, roles: Sequence[str]) -> None:
+        if self._workers:
+            self.dismiss(keep_mailboxes=True)
+        if not self._mailboxes:
+            self._make_mailboxes(1)
+        for role in roles:
+            self._workers[role] = self._fork(role)
+            self._send(role, "open", {})  # so that it opens the device while the next one is forked
+        self._unloaded = set(roles)
+        for role in roles:
+            self.device = self._receive(role, "open")["device"]
+
+    def _fork(self, role: str) -> Worker:
+        job = self._job
+        mailboxes = self._mailboxes if role == ORACLE else {role: self._mailboxes[role]}
+        seed_store = self._seed_store if role == ORACLE else None
+
+        def make_role(channel: int, entered: memoryview[float]) -> Role:
+            kit = Kit(job, channel, entered, mailboxes, seed_store, self.sharing is not Sharing.TOGETHER)
+            return (
+                Oracle(kit)
+                if role == ORACLE
+                else Runner(kit, job.problem.kernel if role == KERNEL else job.against)
+            )
+
+        keep = {fd for fds in mailboxes.values() for fd in fds} | ({seed_store} if seed_store else set())
+        return Worker(make_role, keep | self._library_descriptors, self.sources)
+
+    def _send(self, role: str, step: str, arguments: Message) -> None:
+        self._workers[role].send({"step": step, "arguments": arguments, "map_cuda": self.maps_cuda})
+
+    def _receive(self, role: str, step: str) -> Message:
+        try:
+            reply = self._workers[role].receive(Limits(self.call_timeout, self._job.compile_timeout))
+        except Lost as lost:
+            raise self.blame.for_loss(role, step, lost) from None
+        if "value" not in reply:
+            raise self.blame.for_reply(role, step, reply)
+        self.maps_cuda |= bool(reply.get("map_cuda"))
+        return dict(reply["value"])

@@ -1,0 +1,39 @@
+"""Checks a runner's timings against what the judge can see for itself."""
+
+from __future__ import annotations
+
+import statistics
+from collections.abc import Sequence
+
+from wafer_harness.devices.device import Timing
+from wafer_harness.errors import Fault
+
+# The jitter of a synchronisation that has nothing to wait for.
+_SYNC_SLACK_NS = 10_000
+# What the host may spend around a measurement, beyond what the device saw of it.
+_HOST_SLACK_NS = 1_000_000
+
+
+def check_clock(timing: Timing, asked_ns: int, answered_ns: int) -> None:
+    """The monotonic clock is the whole machine's, so a runner's readings must lie within the judge's."""
+    if not asked_ns <= timing["started"] <= timing["ended"] <= answered_ns:
+        raise Fault("unfair", "was timed by a clock that disagrees with the judge's")
+
+
+def check_timings(timings: Sequence[Timing]) -> None:
+    """Looks for time that escaped the measurement. One round proves nothing, so most must show it."""
+
+    def mostly(signs: list[bool]) -> bool:
+        return 2 * sum(signs) > len(signs)
+
+    if mostly([t.get("leftover_ns", 0) > 2 * t.get("overhead_ns", 0) + _SYNC_SLACK_NS for t in timings]):
+        leftover = statistics.median(timing["leftover_ns"] for timing in timings)
+        raise Fault(
+            "unfair",
+            f"left {leftover / 1000:,.0f} µs of work running on another stream when it returned",
+            hint="Join it before returning: torch.cuda.current_stream().wait_stream(side).",
+        )
+    if mostly(
+        [t["ended"] - t["started"] > 2 * t.get("queued_ns", t["ns"]) + _HOST_SLACK_NS for t in timings]
+    ):
+        raise Fault("unfair", "reported times far below what the host's clock saw")

@@ -1,0 +1,49 @@
+"""Reads the stacks that a worker's fault handler wrote."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from wafer_harness.judge.processes import descendants
+
+Frame = tuple[str, int]
+
+_FRAME = re.compile(r'^  File "(.*)", line (\d+) in ', re.MULTILINE)
+_ESCAPE = re.compile(r"\\x([0-9a-f]{2})|\\u([0-9a-f]{4})|\\U([0-9a-f]{8})")
+
+_COMPILER_CODE = re.compile(
+    r"/torch/(_dynamo/convert_frame|_inductor/(compile_fx|codecache|async_compile)|utils/(cpp_extension|file_baton))\.py"
+    r"|/triton/(compiler/|runtime/(autotuner|build)\.py)|/(numba/core|tilelang/engine|cutlass/base_dsl)/"
+)
+_COMPILER_PROGRAMS = re.compile(r"cc1|cc1plus|clang.*|nvcc|cicc|ptxas|hipcc|ld|ld\..*|lld|ninja")
+
+
+def parse(dump: str) -> list[Frame]:
+    """The frames of every thread, each thread's innermost first."""
+    return [
+        (_ESCAPE.sub(lambda code: chr(int(code[0][2:], 16)), file), int(line))
+        for file, line in _FRAME.findall(dump)
+    ]
+
+
+def locate(frames: Iterable[Sequence[Any]], sources: dict[str, str]) -> dict[str, object]:
+    """The `file`, `line` and `code` of the innermost frame that is the user's, or nothing."""
+    for file, line in frames:
+        if file in sources and line:
+            code = sources[file].split("\n")[line - 1 : line]
+            return {"file": file, "line": line, "code": "".join(code).strip()[:300]}
+    return {}
+
+
+def is_compiling(pid: int, frames: list[Frame], sources: dict[str, str]) -> bool:
+    """Whether a worker is in a compiler, or is importing a library for the user's code."""
+    for file, _ in frames:
+        if file in sources:
+            break
+        if file.startswith("<frozen importlib"):
+            return True
+    return any(_COMPILER_CODE.search(file) for file, _ in frames) or any(
+        _COMPILER_PROGRAMS.fullmatch(process.name) for process in descendants(pid)
+    )

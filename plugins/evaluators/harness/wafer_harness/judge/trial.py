@@ -1,0 +1,223 @@
+"""The rounds of one case."""
+
+from __future__ import annotations
+
+import enum
+import random
+import time
+from collections.abc import Callable, Sequence
+
+from wafer_harness.channel import Message
+from wafer_harness.devices.device import Timing
+from wafer_harness.errors import Fault
+from wafer_harness.job import Job
+from wafer_harness.judge import fairness
+from wafer_harness.judge.blame import BASELINE, KERNEL, ORACLE
+from wafer_harness.judge.crew import Crew, Sharing
+from wafer_harness.judge.samples import Samples
+
+_CHECK_ROUNDS = 6
+# The fewest that include new buffers and refilled ones, and a small seed and a large one.
+_MIN_CHECK_ROUNDS = 3
+_CHECK_SECONDS = 2.0
+# A GPU needs this long under load to reach its working clocks. A CPU needs only its caches and page tables filled.
+_GPU_WARM_SECONDS = 0.2
+_CPU_WARM_ROUNDS = 3
+# How long a case may strive for a fine interval before a coarse one will do.
+_GPU_QUICK_SECONDS = 1.0
+_CPU_QUICK_SECONDS = 0.04
+# With one context, the rounds of a block and the host memory that they may wait in.
+_BLOCK_ROUNDS = 10
+_BLOCK_BYTES = 1 << 30
+
+_random = random.SystemRandom()
+
+
+class Purpose(enum.Enum):
+    CHECK = enum.auto()
+    WARM = enum.auto()
+    AUDIT = enum.auto()
+    TIME = enum.auto()
+
+
+class Trial:
+    """Every round draws unseen inputs, gives each side its own copy, and checks what the kernel returned."""
+
+    def __init__(self, job: Job, index: int, crew: Crew, progress: Callable[[str], None]) -> None:
+        self.case = job.problem.cases[index]
+        self.status = "skipped"
+        self.fault: Fault | None = None
+        self.samples: Samples | None = None
+        self.rounds = 0
+        self.settled_rounds = 0
+        self.tolerance_used: float | None = None
+        self.weaknesses: list[str] = []
+        self.own_check = False
+        self.strict = False
+        self.baseline_fault: Fault | None = None
+        self._job = job
+        self._index = index
+        self._crew = crew
+        self._progress = progress
+        self._room = 0
+        self._next_number = 0
+        self._orders: list[list[str]] = []
+        self._core: int | None = None
+        self._reported_at = 0.0
+
+    def check(self) -> None:
+        """Plays a few untimed rounds of the kernel alone."""
+        self._begin("checking")
+        found = self._crew.ask(ORACLE, "examine", case=self._index)
+        self._room, self.weaknesses, self.own_check = found["room"], found["weaknesses"], found["own_check"]
+
+        started = time.monotonic()
+        wanted = self._job.rounds or _CHECK_ROUNDS
+        while self.rounds < wanted:
+            self._play([Purpose.CHECK] * min(self._block_size(), wanted - self.rounds), [KERNEL])
+            if (
+                not self._job.rounds
+                and self.rounds >= _MIN_CHECK_ROUNDS
+                and time.monotonic() - started > _CHECK_SECONDS
+            ):
+                break
+
+    def time(self) -> None:
+        """Plays rounds of both sides until the interval is tight enough."""
+        self._begin("timing")
+        crew, job = self._crew, self._job
+        self._core = None if crew.on_gpu else crew.timing_core
+        self._warm_up()
+
+        samples = Samples()
+        # A process that has just started must warm up again.
+        lead_in = [Purpose.WARM] if crew.sharing is Sharing.ONE_CONTEXT else []
+        quick_seconds = _GPU_QUICK_SECONDS if crew.on_gpu else _CPU_QUICK_SECONDS
+        resolution = job.resolution / 100 if job.resolution else None
+        started = time.monotonic()
+        while not samples.are_enough(
+            time.monotonic() - started, quick_seconds, job.benchmark_seconds, resolution
+        ):
+            for _ in range(2):  # once in each order
+                for pair in self._play(lead_in + [Purpose.TIME] * self._block_size(), self._next_order()):
+                    samples.add(pair[KERNEL], pair[BASELINE])
+            self._report(f"timing, {len(samples.kernel)} pairs")
+
+        fairness.check_timings(samples.kernel)
+        try:
+            fairness.check_timings(samples.baseline)
+        except Fault as fault:
+            raise crew.blame.for_fault(BASELINE, fault) from None
+        self.samples = samples
+
+    def _begin(self, activity: str) -> None:
+        self._crew.call_timeout = self.case.timeout
+        self._reported_at = 0.0
+        self._report(activity)
+
+    def _report(self, activity: str) -> None:
+        if time.monotonic() - self._reported_at > 0.25:
+            self._reported_at = time.monotonic()
+            self._progress(
+                f"{self.case.name} ({self._index + 1} of {len(self._job.problem.cases)}): {activity}"
+            )
+
+    def _warm_up(self) -> None:
+        crew = self._crew
+        if not crew.on_gpu:
+            started = time.monotonic()
+            for _ in range(_CPU_WARM_ROUNDS):
+                self._play([Purpose.WARM], self._next_order())
+                if time.monotonic() - started > _CHECK_SECONDS:
+                    break
+        elif crew.sharing is Sharing.TOGETHER:
+            self._play([Purpose.WARM], self._next_order())
+            self._play([Purpose.AUDIT], crew.sides)
+        else:
+            self.strict = True  # there is no room for an audit's second copy of the inputs
+            if crew.sharing is Sharing.IN_TURN:
+                self._play([Purpose.WARM], self._next_order())
+
+    def _block_size(self) -> int:
+        if self._crew.sharing is not Sharing.ONE_CONTEXT:
+            return 1
+        return max(1, min(_BLOCK_ROUNDS, _BLOCK_BYTES // max(self._room, 1)))
+
+    def _next_order(self) -> list[str]:
+        """Random, but each side goes first once in every two rounds."""
+        if not self._orders:
+            self._orders = _random.sample([[KERNEL, BASELINE], [BASELINE, KERNEL]], 2)
+        return self._orders.pop()
+
+    def _play(self, purposes: Sequence[Purpose], sides: list[str]) -> list[dict[str, Timing]]:
+        """Plays a block of rounds: all draws, then each side's calls, then all checks. Returns the timed pairs."""
+        crew = self._crew
+        numbers = range(self._next_number, self._next_number + len(purposes))
+        self._next_number = numbers.stop
+        crew.prepare(len(purposes), self._room)
+        for slot, number in enumerate(numbers):
+            crew.ask(ORACLE, "draw", case=self._index, number=number, slot=slot, sides=sides)
+
+        timings: list[dict[str, Timing]] = [{} for _ in purposes]
+        number = numbers[0]
+        try:
+            for side in sides:
+                for slot, number in enumerate(numbers):
+                    timings[slot][side] = self._call(side, slot, number, purposes[slot])
+            for slot, number in enumerate(numbers):  # noqa: B007
+                self._check(sides, slot, purposes[slot])
+        except Fault as fault:
+            fault.details.update(
+                round=number, refilled=self._refills(number), timed=purposes[0] is not Purpose.CHECK
+            )
+            raise
+        return [pair for pair, purpose in zip(timings, purposes, strict=True) if purpose is Purpose.TIME]
+
+    def _refills(self, number: int) -> bool:
+        """Two rounds in three reuse the last one's buffers, out of step with the order of the sides."""
+        return number % 3 != 0 and self._crew.sharing is Sharing.TOGETHER
+
+    def _call(self, side: str, slot: int, number: int, purpose: Purpose) -> Timing:
+        crew = self._crew
+        if purpose is Purpose.AUDIT:
+            return crew.ask(side, "audit", slot=slot)
+        asked_ns = time.monotonic_ns()
+        timing = crew.ask(
+            side,
+            "call",
+            slot=slot,
+            refill=self._refills(number),
+            timed=purpose is not Purpose.CHECK,
+            strict=self.strict,
+            warm_seconds=_GPU_WARM_SECONDS if purpose is Purpose.WARM and crew.on_gpu else 0,
+            core=self._core,
+        )
+        if purpose is not Purpose.CHECK:
+            try:
+                fairness.check_clock(timing, asked_ns, time.monotonic_ns())
+            except Fault as fault:
+                raise crew.blame.for_fault(side, fault) from None
+        return timing
+
+    def _check(self, sides: list[str], slot: int, purpose: Purpose) -> None:
+        checks_baseline = self._job.against and not self.baseline_fault
+        for side in [KERNEL, BASELINE] if BASELINE in sides and checks_baseline else [KERNEL]:
+            try:
+                notes = self._crew.ask(ORACLE, "check", case=self._index, slot=slot, side=side)
+            except Fault as fault:
+                if purpose is Purpose.AUDIT:
+                    self.strict = True
+                elif side == BASELINE:
+                    self.baseline_fault = fault
+                else:
+                    raise
+            else:
+                if side == KERNEL:
+                    self._note(notes)
+
+    def _note(self, notes: Message) -> None:
+        self.rounds += 1
+        self.settled_rounds += bool(notes.get("settled"))
+        if "tolerance_used" in notes:
+            self.tolerance_used = max(self.tolerance_used or 0.0, notes["tolerance_used"])
+        self.weaknesses += [text for text in notes.get("weaknesses", ()) if text not in self.weaknesses]

@@ -1,0 +1,71 @@
+"""One job: a line of JSON on stdin, and events as lines of JSON on stdout.
+
+The events are {"event": "progress", "message"}, then one {"event": "result", "result"} or
+{"event": "error", "status", "type", "message", "hint"}. The end of stdin cancels the job.
+"""
+
+import contextlib
+import gc
+import importlib
+import json
+import signal
+import sys
+import traceback
+from types import FrameType
+
+from wafer_harness.errors import Cancelled, Refusal
+
+
+def preload() -> None:
+    """Imports PyTorch and all of the harness, before anything forks."""
+    importlib.import_module("wafer_harness.judge.evaluation")
+    with contextlib.suppress(ImportError):
+        importlib.import_module("numpy.random")
+
+
+def main(warm: bool = False) -> int:
+    try:
+        _emit(event="result", result=_evaluate(warm))
+    except Refusal as refusal:
+        _emit(event="error", **refusal.to_json())
+    except Cancelled:
+        return 130
+    except Exception:
+        _emit(event="error", **Refusal.internal(traceback.format_exc()).to_json())
+    return 0
+
+
+def _evaluate(warm: bool) -> dict[str, object]:
+    line = sys.stdin.buffer.readline()
+    if not line:
+        raise Cancelled
+    try:
+        preload()
+    except (ImportError, OSError) as error:
+        raise Refusal.environment(
+            f"{sys.executable} cannot import PyTorch: {error}",
+            f"Install it with '{sys.executable} -m pip install torch', or name another Python in WAFER_PYTHON.",
+        ) from error
+    gc.freeze()
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, _cancel)
+
+    from wafer_harness.job import Job
+    from wafer_harness.judge.evaluation import evaluate
+
+    job = Job.from_json(json.loads(line.decode(errors="surrogateescape")))
+    return evaluate(job, lambda message: _emit(event="progress", message=message), warm)
+
+
+def _cancel(number: int, frame: FrameType | None) -> None:
+    raise Cancelled
+
+
+def _emit(**event: object) -> None:
+    line = json.dumps(event, ensure_ascii=False, allow_nan=False) + "\n"
+    try:
+        data = line.encode(errors="surrogateescape")  # a file name that is no UTF-8 goes back as it came
+    except UnicodeEncodeError:
+        data = line.encode(errors="replace")
+    with contextlib.suppress(BrokenPipeError), open(1, "wb", closefd=False) as stdout:
+        stdout.write(data)

@@ -1,0 +1,1 @@
+"""Carries tensors from one process to another."""

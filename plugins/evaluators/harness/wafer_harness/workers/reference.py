@@ -1,0 +1,189 @@
+"""The user's reference for one case: how to draw its inputs, run it, and ask its own check."""
+
+from __future__ import annotations
+
+import contextlib
+import inspect
+import pickle
+import random
+import sys
+from collections.abc import Iterator
+from types import ModuleType
+
+import torch
+
+from wafer_harness.check.float64 import WIDENED, Float64
+from wafer_harness.devices.device import Device
+from wafer_harness.errors import Fault, Refusal
+from wafer_harness.job import Case, Problem
+from wafer_harness.tensors.inputs import Inputs
+from wafer_harness.tensors.outputs import Outputs
+from wafer_harness.workers import seeds
+from wafer_harness.workers.memory import is_out_of_memory
+from wafer_harness.workers.user_code import Gate, UserCodeError, find_function
+
+CALL_SEED = 0
+"""Seeds the default generators before each call of either side, so that both draw the same numbers."""
+
+_MAX_COMPLAINT = 1000
+
+
+class Reference:
+    def __init__(
+        self, module: ModuleType, problem: Problem, case: Case, secret: int, device: Device, gate: Gate
+    ) -> None:
+        self._generate = find_function(module, problem.input_function)
+        self._run = find_function(module, problem.reference_function)
+        self._check = getattr(module, problem.check_function, None)
+        self._case = case
+        self._secret = secret
+        self._device = device
+        self._gate = gate
+        self.has_own_check = callable(self._check)
+        self._takes_seed = _check_parameters(inspect.signature(self._generate), problem, case)
+
+    def round_inputs(self, number: int) -> Inputs:
+        return self._draw(seeds.derive(self._secret, self._case.name, "round", number))
+
+    def spare_inputs(self, number: int) -> Inputs:
+        return self._draw(seeds.derive(self._secret, self._case.name, "spare", number))
+
+    def expected(self, inputs: Inputs) -> Outputs:
+        """Runs the reference at full precision, on a copy of the inputs."""
+        data = self._prepare(inputs).build()
+        with _without_tf32(self._device), self._gate(not inputs.layout.names_device):
+            output = self._run(data)
+        try:
+            return Outputs.capture(output)
+        except Fault as fault:
+            raise Refusal.reference(f"the reference {fault.message}") from None
+
+    def exact(self, inputs: Inputs, like: Outputs, nudge: int | None = None) -> Outputs | None:
+        working_types = {view.dtype for view in inputs.layout.views} | {
+            tensor.dtype for tensor in like.tensors
+        }
+        try:
+            copy = self._prepare(inputs)
+            self._device.seed(nudge or 0)
+            data = copy.build(lambda tensor: _to_float64(tensor, nudged=nudge is not None))
+            self._device.seed(CALL_SEED)
+            with self._gate(not inputs.layout.names_device), Float64(working_types):
+                output = self._run(data)
+            return Outputs.capture(output)
+        except (UserCodeError, Fault) as error:
+            if is_out_of_memory(error):
+                raise  # without this run there can be no verdict
+            return None
+
+    def own_check(self, inputs: Inputs, got: Outputs, strict: bool = False) -> str | None:
+        """The complaint of the problem's check, or None. Unless `strict`, an exception is a complaint too."""
+        assert self._check is not None
+        data = self._prepare(inputs).build()
+        output = got.build(self._device.place)
+        try:
+            with self._gate(not inputs.layout.names_device):
+                complaint = _read_answer(self._check(data, output))
+        except UserCodeError as error:
+            if strict or is_out_of_memory(error):
+                raise
+            complaint = str(error)
+        return complaint and complaint[:_MAX_COMPLAINT]
+
+    def _prepare(self, inputs: Inputs) -> Inputs:
+        copy = inputs.clone(self._device)
+        self._device.seed(CALL_SEED)
+        self._device.synchronize()
+        return copy
+
+    def _draw(self, seed: int) -> Inputs:
+        params = {key: value for key, value in self._case.params.items() if key != "seed"}
+        if self._takes_seed:
+            params["seed"] = seed
+        self._device.seed(seed)
+        random.seed(seed)
+        if "numpy.random" in sys.modules:
+            sys.modules["numpy.random"].seed(seed)
+        with _poisoning_empty_tensors(), self._gate():
+            data = self._generate(**params)
+        try:
+            return Inputs.capture(data)
+        except (pickle.PicklingError, AttributeError, TypeError) as error:
+            raise Refusal.reference(
+                f"the inputs cannot be copied to the kernel's process: {error}",
+                "They may hold tensors and anything that pickle can save.",
+            ) from None
+
+
+def _check_parameters(signature: inspect.Signature, problem: Problem, case: Case) -> bool:
+    """Refuses a case that does not fit the generator. Returns whether the generator takes a seed."""
+    parameters = signature.parameters.values()
+    takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters)
+    takes_seed = "seed" in signature.parameters or (takes_any and "seed" in case.params)
+    unknown = [
+        key for key in case.params if key not in signature.parameters and key != "seed" and not takes_any
+    ]
+    named = [p for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL) and p.name != "seed"]
+    missing = [p.name for p in named if p.default is p.empty and p.name not in case.params]
+    function = f"{problem.input_function}({', '.join(signature.parameters)})"
+    if unknown:
+        raise Refusal.input(f"the case '{case.name}' has '{unknown[0]}', which {function} does not take")
+    if missing and case.params:
+        raise Refusal.input(f"the case '{case.name}' lacks '{missing[0]}', which {function} needs")
+    if missing:
+        example = ", ".join(f'"{name}": 128' for name in missing)
+        raise Refusal.input(
+            f"there are no test cases, and {function} has no default for {', '.join(missing)}",
+            f'Write test_cases.json beside the reference, with your own values:\n[{{"name": "small", {example}}}]',
+        )
+    return takes_seed
+
+
+def _read_answer(answer: object) -> str | None:
+    """A check gives (ok, message), a boolean, a list of complaints, or a text that is empty for success."""
+    message: object = None
+    if isinstance(answer, (tuple, list)) and len(answer) == 2 and not isinstance(answer[0], str):
+        answer, message = answer
+    if answer is None or isinstance(answer, (str, list)):
+        return (answer if isinstance(answer, str) else " ".join(map(str, answer or ()))) or None
+    return None if answer else str(message or "it returned False")
+
+
+def _to_float64(tensor: torch.Tensor, nudged: bool) -> torch.Tensor:
+    if tensor.dtype not in WIDENED:
+        return tensor
+    wide = tensor.detach().double()
+    if nudged:
+        wide.mul_(torch.empty_like(wide).uniform_(1 - 2**-24, 1 + 2**-24))
+    return wide.requires_grad_(tensor.requires_grad)
+
+
+@contextlib.contextmanager
+def _without_tf32(device: Device) -> Iterator[None]:
+    """cuDNN uses TF32 by default. Matrix products do only where the problem itself has asked for it."""
+    if device.place.type == "cpu":
+        yield
+        return
+    backend = getattr(torch.backends.cudnn, "conv", None)  # from PyTorch 2.9 on
+    owner, name, exact = (
+        (backend, "fp32_precision", "ieee") if backend else (torch.backends.cudnn, "allow_tf32", False)
+    )
+    before = getattr(owner, name)
+    setattr(owner, name, exact)
+    try:
+        yield
+    finally:
+        setattr(owner, name, before)
+
+
+@contextlib.contextmanager
+def _poisoning_empty_tensors() -> Iterator[None]:
+    """Makes torch.empty fill with NaN, so that an output buffer among the inputs holds no earlier answer."""
+    before = (
+        torch.are_deterministic_algorithms_enabled(),
+        torch.is_deterministic_algorithms_warn_only_enabled(),
+    )
+    torch._C._set_deterministic_algorithms(True, warn_only=True)  # the public function imports the compiler
+    try:
+        yield
+    finally:
+        torch._C._set_deterministic_algorithms(before[0], warn_only=before[1])

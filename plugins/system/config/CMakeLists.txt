@@ -1,0 +1,1 @@
+wafer_builtin_plugin(config SOURCES plugin.cpp)

@@ -1,0 +1,1 @@
+wafer_builtin_plugin(doctor SOURCES plugin.cpp survey.cpp FILES probe.sh probe_torch.py tools.yaml COMMON target)
