@@ -19,7 +19,6 @@ add_subdirectory(apps)
 add_subdirectory(plugins)
 add_subdirectory(configs)
 
-enable_testing()
-add_subdirectory(tests)
+add_subdirectory(tests EXCLUDE_FROM_ALL)
 
 include(cmake/Package.cmake)

@@ -9,7 +9,7 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(Boost_USE_STATIC_LIBS ON)
 
-# A newer compiler's new warning should not stop a user's build; `./dev lint` and CI turn this on.
+# A newer compiler's new warning should not stop a user's build; CI turns this on.
 option(WAFER_WERROR "Treat compiler warnings as errors" OFF)
 
 # GCC 12 reports impossible overlaps in std::string concatenation (GCC bug 105329), hence -Wno-restrict.

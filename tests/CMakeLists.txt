@@ -1,0 +1,29 @@
+# `ninja test-parts` builds all that the tests need. None of it is part of the default build.
+find_package(GTest)
+if(NOT GTest_FOUND)
+  return()
+endif()
+
+add_executable(unit-tests
+               core/json_text_test.cpp core/option_test.cpp core/render_test.cpp core/settings_edit_test.cpp
+               core/suggest_test.cpp core/unicode_test.cpp core/yaml_test.cpp plugins/common/process_test.cpp
+               sdk/abi_test.cpp)
+target_include_directories(unit-tests PRIVATE support)
+target_compile_options(unit-tests PRIVATE -O0)
+target_precompile_headers(unit-tests PRIVATE <boost/json.hpp> <gtest/gtest.h>)
+target_link_libraries(unit-tests PRIVATE wafer_core wafer_common_process GTest::gtest_main)
+
+add_subdirectory(../sdk/example example)
+add_subdirectory(fixtures/probe_plugin)
+
+# Plugins in plain C, each with one defect, and a stand-in for NVIDIA's management library.
+foreach(kind IN ITEMS sound future no_entry garbled)
+  add_library(c_${kind} MODULE fixtures/c_plugin.c)
+  target_compile_definitions(c_${kind} PRIVATE KIND_${kind})
+  target_include_directories(c_${kind} PRIVATE ../sdk/include)
+  set_target_properties(c_${kind} PROPERTIES C_STANDARD 11 C_EXTENSIONS OFF PREFIX "")
+endforeach()
+add_library(stand_in_nvml MODULE fixtures/stand_in_nvml.c)
+add_executable(empty bench/empty.cpp)
+
+add_custom_target(test-parts DEPENDS unit-tests bandwidth probe c_sound c_future c_no_entry c_garbled stand_in_nvml empty)

@@ -5,10 +5,12 @@
 #include <cmath>
 #include <optional>
 #include <set>
+#include <sstream>
 
 #include <fmt/format.h>
 #include <wafer/error.hpp>
 #include <yaml-cpp/depthguard.h>
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include "documents/document.hpp"
@@ -94,6 +96,35 @@ class Converter {
   std::size_t text_bytes_ = 0;
 };
 
+/// Notes where a document starts and whether it holds anything.
+struct Outline final : YAML::EventHandler {
+  using Mark = YAML::Mark;
+  Mark start;
+  bool empty = true;
+
+  void OnDocumentStart(const Mark& mark) override { start = mark; }
+  void OnScalar(const Mark&, const std::string&, YAML::anchor_t, const std::string&) override { empty = false; }
+  void OnDocumentEnd() override {}
+  void OnNull(const Mark&, YAML::anchor_t) override {}
+  void OnAlias(const Mark&, YAML::anchor_t) override {}
+  void OnSequenceStart(const Mark&, const std::string&, YAML::anchor_t, YAML::EmitterStyle::value) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(const Mark&, const std::string&, YAML::anchor_t, YAML::EmitterStyle::value) override {}
+  void OnMapEnd() override {}
+};
+
+// YAML::Load drops what follows the first document. YAML::LoadAll finds empty ones for ever at a stray comma.
+void refuse_further_documents(const std::string& text, const std::string& source) {
+  std::istringstream stream(text);
+  YAML::Parser parser(stream);
+  int previous = -1;
+  for (Outline next; parser.HandleNextDocument(next); next = Outline()) {
+    if (next.start.pos == previous) throw error_at(source, next.start, "not valid YAML");
+    if (previous >= 0 && !next.empty) throw error_at(source, next.start, "expected one document, found more");
+    previous = next.start.pos;
+  }
+}
+
 }  // namespace
 
 Json parse_scalar(const std::string& text) {
@@ -112,11 +143,8 @@ Json parse_scalar(const std::string& text) {
 
 Json parse_yaml(const std::string& text, const std::string& source, std::map<std::string, Position>* keys) {
   try {
-    std::vector<YAML::Node> documents = YAML::LoadAll(text);
-    while (!documents.empty() && documents.back().IsNull()) documents.pop_back();
-    if (documents.size() > 1)
-      throw error_at(source, documents[1].Mark(), "expected one document, found another");
-    return documents.empty() ? Json() : Converter(source, keys).convert(documents[0], "", 0);
+    refuse_further_documents(text, source);
+    return Converter(source, keys).convert(YAML::Load(text), "", 0);
   } catch (const YAML::DeepRecursion& error) {
     throw error_at(source, error.mark, fmt::format("nested deeper than {} levels", kMaxDepth));
   } catch (const YAML::Exception& error) {

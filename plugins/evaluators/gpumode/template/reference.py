@@ -3,15 +3,15 @@
 import torch
 
 
-def generate_input(rows: int, cols: int, seed: int) -> tuple[torch.Tensor, torch.Tensor]:
-    """Takes one case of test_cases.json and a new seed for each round. The tensors are moved to the GPU for you."""
+def generate_input(rows: int, cols: int, seed: int) -> tuple[torch.Tensor, float]:
+    """Gets one case of test_cases.json, and a new seed for each round. Wafer moves the tensors to the GPU."""
     generator = torch.Generator().manual_seed(seed)
-    x = torch.randn(rows, cols, generator=generator)
-    weight = torch.randn(cols, generator=generator)
-    return x, weight
+    return torch.randn(rows, cols, generator=generator), 0.8
 
 
-def ref_kernel(data: tuple[torch.Tensor, torch.Tensor]) -> torch.Tensor:
-    """RMS normalisation of each row."""
-    x, weight = data
-    return x * torch.rsqrt(x.pow(2).mean(dim=-1, keepdim=True) + 1e-6) * weight
+def ref_kernel(data: tuple[torch.Tensor, float]) -> torch.Tensor:
+    """The softmax of each row, at a temperature."""
+    logits, temperature = data
+    scaled = logits / temperature
+    weights = (scaled - scaled.max(dim=-1, keepdim=True).values).exp()
+    return weights / weights.sum(dim=-1, keepdim=True)

@@ -19,6 +19,7 @@ from wafer_harness.errors import Cancelled, Refusal
 def preload() -> None:
     """Imports PyTorch and all of the harness, before anything forks."""
     importlib.import_module("wafer_harness.judge.evaluation")
+    importlib.import_module("wafer_harness.workers.tamper").remember_harness()
     with contextlib.suppress(ImportError):
         importlib.import_module("numpy.random")
 

@@ -19,6 +19,8 @@ from wafer_harness.job import Job
 
 # On ROCm the first of these that is set decides.
 _VISIBLE = ("HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES")
+_NVIDIA_NODES = "/dev/nvidia[0-9]*"
+_AMD_NODES = "/dev/kfd"
 
 
 def narrow_visible_gpus(device: str) -> None:
@@ -35,7 +37,7 @@ def narrow_visible_gpus(device: str) -> None:
 
 def unused_gpu_warning(job: Job) -> str | None:
     """Says so if the evaluation ran on the CPU only because PyTorch was built without GPU support."""
-    if job.device != "auto" or not _has_gpu_driver():
+    if job.device != "auto" or not (_has_driver(_NVIDIA_NODES) or _has_driver(_AMD_NODES)):
         return None
     return f"this machine has a GPU that PyTorch {torch.__version__} cannot use; 'wafer doctor' says more"
 
@@ -49,8 +51,8 @@ def open_device(job: Job) -> Device:
         if runtime.count() > 0:
             return Gpu(runtime())
 
-    nvidia_is_broken = bool(torch.version.cuda) and _has_gpu_driver("/dev/nvidia[0-9]*")
-    amd_is_broken = bool(torch.version.hip) and _has_gpu_driver("/dev/kfd")
+    nvidia_is_broken = bool(torch.version.cuda) and _has_driver(_NVIDIA_NODES)
+    amd_is_broken = bool(torch.version.hip) and _has_driver(_AMD_NODES)
     if job.device == "auto" and not (job.needs_gpu or nvidia_is_broken or amd_is_broken):
         return Cpu()
     subject = (
@@ -65,7 +67,7 @@ def open_device(job: Job) -> Device:
     )
 
 
-def _has_gpu_driver(pattern: str = "/dev/nvidia[0-9]*") -> bool:
+def _has_driver(pattern: str) -> bool:
     hidden = any(os.environ.get(name) in ("", "-1") for name in _VISIBLE)
     return not hidden and bool(glob.glob(pattern))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import enum
 import os
 import signal
@@ -47,12 +48,13 @@ class Crew:
         self.shared_device_memory = False
         self.kernel_output = ""
         self.call_timeout = max(case.timeout for case in job.problem.cases)
-        self.timing_core = processes.current_core()
+        self.timing_core: int | None = None
+        self._all_cores = os.sched_getaffinity(0)
         self._job = job
         self._library_descriptors = library_descriptors
         self._seed_store = seeds.create_store(job.seed)
         self._workers: dict[str, Worker] = {}
-        self._unloaded: set[str] = set()
+        self._unloaded: list[str] = []
         self._mailboxes: dict[str, list[int]] = {}
         self._shared_bytes = 0
         processes.adopt_orphans()
@@ -65,9 +67,9 @@ class Crew:
         """Runs one step in a worker and returns its value. Raises a Fault, a Refusal or Crowded."""
         if role not in self._workers:
             self._start([role] if self.sharing is Sharing.ONE_CONTEXT else [ORACLE, *self.sides])
-        if role in self._unloaded:
-            self._unloaded.remove(role)
-            self.ask(role, "load")
+        # The kernel comes last, so that nothing it does to the files can reach the others.
+        while role in self._unloaded:
+            self.ask(self._unloaded.pop(0), "load")
         self._send(role, step, arguments)
         return self._receive(role, step)
 
@@ -91,6 +93,13 @@ class Crew:
                 self.shared_device_memory |= attached
             self._shared_bytes = room
 
+    def pin_to_one_core(self) -> None:
+        """For timing on the CPU. Only one process works at a time, so they lose nothing by sharing a core."""
+        if self.on_gpu or self.timing_core is not None:
+            return
+        self.timing_core = processes.current_core()
+        self._allow_cores({self.timing_core})
+
     def make_room(self, crowded: Crowded) -> None:
         """Moves to a more frugal way of sharing the GPU, or raises the final outcome if there is none."""
         self.dismiss()
@@ -103,6 +112,9 @@ class Crew:
         """Kills every worker and whatever it started."""
         masked = signal.pthread_sigmask(signal.SIG_BLOCK, _ENDING_SIGNALS)
         try:
+            if self.timing_core is not None:  # several cores tear the processes down sooner
+                self._allow_cores(self._all_cores)
+                self.timing_core = None
             processes.kill_descendants([worker.pid for worker in self._workers.values()])
             if KERNEL in self._workers:
                 self.kernel_output = self._workers[KERNEL].output() or self.kernel_output
@@ -119,6 +131,11 @@ class Crew:
         """The secret seed. No runner may be started after this."""
         return seeds.read_secret(self._seed_store)
 
+    def _allow_cores(self, cores: set[int]) -> None:
+        for pid in (0, *(worker.pid for worker in self._workers.values())):
+            with contextlib.suppress(ProcessLookupError):
+                os.sched_setaffinity(pid, cores)
+
     def _make_mailboxes(self, slots: int) -> None:
         owners = self.sides if self.sharing is Sharing.TOGETHER else [*self.sides, VAULT]
         self._mailboxes = {owner: [mailbox.create() for _ in range(slots)] for owner in owners}
@@ -131,7 +148,7 @@ class Crew:
         for role in roles:
             self._workers[role] = self._fork(role)
             self._send(role, "open", {})  # so that it opens the device while the next one is forked
-        self._unloaded = set(roles)
+        self._unloaded = [role for role in (ORACLE, BASELINE, KERNEL) if role in roles]
         for role in roles:
             self.device = self._receive(role, "open")["device"]
 

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import importlib
 from collections.abc import Callable
+from functools import partial
 
 from wafer_harness.devices.choose import narrow_visible_gpus
 from wafer_harness.errors import Crowded, Fault
 from wafer_harness.job import Job
 from wafer_harness.judge import processes
 from wafer_harness.judge.crew import Crew
+from wafer_harness.judge.stopping import first_goal, is_settled
 from wafer_harness.judge.summary import summarise
 from wafer_harness.judge.trial import Trial
 
@@ -28,12 +30,25 @@ def evaluate(job: Job, progress: Callable[[str], None], warm: bool) -> dict[str,
             # Every other case would fail in the same way, or cost as long a wait.
             if trial.fault and trial.fault.kind not in ("mismatch", "crash"):
                 break
-        for trial in trials:
-            if trial.case.timed and not any(other.fault for other in trials):
-                _attempt(crew, trial, trial.time)
+        if job.benchmark and not any(trial.fault for trial in trials):
+            _benchmark(job, crew, [trial for trial in trials if trial.case.timed])
     finally:
         crew.dismiss()
     return summarise(job, crew, trials, warm)
+
+
+def _benchmark(job: Job, crew: Crew, trials: list[Trial]) -> None:
+    """Times every case, then all of them for longer, for as long as the overall answer calls for it."""
+    goal = first_goal(job, crew.on_gpu)
+    while True:
+        for trial in trials:
+            _attempt(crew, trial, partial(trial.time, goal))
+            if trial.fault:
+                return
+        samples = [trial.samples for trial in trials if trial.samples]
+        goal = goal.widened()
+        if is_settled(samples, job.margin / 100) or all(map(goal.is_reached_by, samples)):
+            return
 
 
 def _attempt(crew: Crew, trial: Trial, phase: Callable[[], None]) -> None:

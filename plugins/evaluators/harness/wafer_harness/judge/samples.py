@@ -1,4 +1,4 @@
-"""The paired timings of one case, and when there are enough of them."""
+"""The paired timings of one case."""
 
 from __future__ import annotations
 
@@ -7,50 +7,37 @@ import statistics
 from typing import Any
 
 from wafer_harness.devices.device import Timing
-from wafer_harness.judge.stats import MIN_SAMPLES, Interval, median_interval
+from wafer_harness.judge.stats import Interval, balanced_interval
 
-_WANTED_SAMPLES = 20
-_MAX_SAMPLES = 5000
-# The half-width at which nothing is gained by going on: it fits a 1% margin with room to spare.
-_FINE = 0.005
-# The half-width that will do once the quick budget is spent. It finds a 10% difference nearly always.
-_COARSE = 0.03
-# A large difference needs less: a tenth of itself.
-_SHARE_OF_DIFFERENCE = 0.1
+# Two processes that run the same Python differ by up to this much in every call, whatever its length.
+_CPU_BIAS_NS = 600
 # A clock below this share of its highest reading is throttled, whether or not the driver says why.
 _THROTTLED_BELOW = 0.75
 
 
 class Samples:
-    def __init__(self) -> None:
+    def __init__(self, on_gpu: bool) -> None:
         self.kernel: list[Timing] = []
         self.baseline: list[Timing] = []
-        self._log_ratios: list[float] = []
+        self.seconds = 0.0
+        self._bias_ns = 0 if on_gpu else _CPU_BIAS_NS
+        self._by_order: tuple[list[float], list[float]] = ([], [])
 
     def add(self, kernel: Timing, baseline: Timing) -> None:
         self.kernel.append(kernel)
         self.baseline.append(baseline)
-        self._log_ratios.append(math.log(max(baseline["ns"], 1) / max(kernel["ns"], 1)))
+        log_ratio = math.log(max(baseline["ns"], 1) / max(kernel["ns"], 1))
+        self._by_order[kernel["started"] < baseline["started"]].append(log_ratio)
+
+    def sampling_interval(self) -> Interval:
+        """The part of the interval that more rounds would narrow."""
+        return balanced_interval(*self._by_order)
 
     def interval(self) -> Interval:
-        return median_interval(self._log_ratios)
-
-    def are_enough(
-        self, seconds: float, quick_seconds: float, max_seconds: float, resolution: float | None
-    ) -> bool:
-        """Whether to stop after `seconds`. It looks at the interval's width, so stopping favours no verdict."""
-        count = len(self._log_ratios)
-        if count < MIN_SAMPLES:
-            return False
-        if seconds >= max_seconds or count >= _MAX_SAMPLES:
-            return True
-        if count < _WANTED_SAMPLES:
-            return False
-        interval = self.interval()
-        if resolution is not None:
-            return interval.half_width <= resolution
-        coarse = max(_COARSE, _SHARE_OF_DIFFERENCE * abs(interval.middle))
-        return interval.half_width <= (coarse if seconds >= quick_seconds else _FINE)
+        shorter = min(
+            statistics.median(timing["ns"] for timing in side) for side in (self.kernel, self.baseline)
+        )
+        return self.sampling_interval().widened(math.log1p(self._bias_ns / max(shorter, 1)))
 
     def clocks(self) -> dict[str, Any] | None:
         """The range of the GPU's clocks, and why they were held down. None where they cannot be read."""

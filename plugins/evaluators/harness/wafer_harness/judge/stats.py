@@ -23,6 +23,11 @@ class Interval(NamedTuple):
     def half_width(self) -> float:
         return (self.high - self.low) / 2
 
+    def widened(self, error: float) -> Interval:
+        """With an independent error added in quadrature."""
+        below, above = math.hypot(self.middle - self.low, error), math.hypot(self.high - self.middle, error)
+        return Interval(self.middle - below, self.middle, self.middle + above)
+
     def verdict(self, margin: float) -> str:
         """Two processes differ by a small lasting bias, so a difference must clear `margin`, a fraction."""
         edge = math.log1p(margin)
@@ -55,6 +60,17 @@ def median_interval(log_ratios: Sequence[float]) -> Interval:
     if rank == 0:
         raise ValueError(f"an interval needs {MIN_SAMPLES} samples, not {len(ordered)}")
     return Interval(ordered[rank - 1], statistics.median(ordered), ordered[-rank])
+
+
+def balanced_interval(one_order: Sequence[float], other_order: Sequence[float]) -> Interval:
+    """The same for pairs run in two orders. Going second is worth up to 10% to a short call, which would split
+    the samples into two heaps and widen the interval, so each heap is first moved to their common centre."""
+    if min(len(one_order), len(other_order)) < MIN_SAMPLES:
+        return median_interval([*one_order, *other_order])
+    shift = (statistics.median(one_order) - statistics.median(other_order)) / 2
+    return median_interval(
+        [*(value - shift for value in one_order), *(value + shift for value in other_order)]
+    )
 
 
 def combine(intervals: Sequence[Interval]) -> Interval:

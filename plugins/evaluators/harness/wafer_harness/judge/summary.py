@@ -123,5 +123,5 @@ def _case_warnings(job: Job, crew: Crew, trial: Trial) -> Iterator[str]:
     clocks = trial.samples.clocks()
     if clocks and clocks["throttled_by"]:
         yield f"the GPU was throttled by {' and '.join(clocks['throttled_by'])}"
-    if job.resolution and trial.samples.interval().half_width > job.resolution / 100:
+    if job.resolution and trial.samples.sampling_interval().half_width > job.resolution / 100:
         yield f"time ran out before the interval was within {job.resolution:g}%; --benchmark-seconds gives more"

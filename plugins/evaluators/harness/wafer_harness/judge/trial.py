@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+import math
 import random
 import time
 from collections.abc import Callable, Sequence
@@ -15,17 +16,20 @@ from wafer_harness.judge import fairness
 from wafer_harness.judge.blame import BASELINE, KERNEL, ORACLE
 from wafer_harness.judge.crew import Crew, Sharing
 from wafer_harness.judge.samples import Samples
+from wafer_harness.judge.stopping import Goal
 
 _CHECK_ROUNDS = 6
+# A kernel that is to be timed has more reason to skip work on some calls, so a longer run of them is checked.
+_CHECK_ROUNDS_BEFORE_TIMING = 20
 # The fewest that include new buffers and refilled ones, and a small seed and a large one.
 _MIN_CHECK_ROUNDS = 3
 _CHECK_SECONDS = 2.0
-# A GPU needs this long under load to reach its working clocks. A CPU needs only its caches and page tables filled.
+# A GPU needs this long under load to reach its working clocks.
 _GPU_WARM_SECONDS = 0.2
-_CPU_WARM_ROUNDS = 3
-# How long a case may strive for a fine interval before a coarse one will do.
-_GPU_QUICK_SECONDS = 1.0
-_CPU_QUICK_SECONDS = 0.04
+# A process that has just been woken finds cold caches and sleeping vector units, which made a 29 µs matrix
+# product take 120 µs. On a CPU, short calls therefore follow this much rehearsal.
+_REHEARSAL_SECONDS = 0.0007
+_REHEARSE_BELOW_SECONDS = 0.05
 # With one context, the rounds of a block and the host memory that they may wait in.
 _BLOCK_ROUNDS = 10
 _BLOCK_BYTES = 1 << 30
@@ -60,9 +64,10 @@ class Trial:
         self._crew = crew
         self._progress = progress
         self._room = 0
+        self._round_seconds = math.inf
         self._next_number = 0
         self._orders: list[list[str]] = []
-        self._core: int | None = None
+        self._sharing = crew.sharing
         self._reported_at = 0.0
 
     def check(self) -> None:
@@ -72,35 +77,35 @@ class Trial:
         self._room, self.weaknesses, self.own_check = found["room"], found["weaknesses"], found["own_check"]
 
         started = time.monotonic()
-        wanted = self._job.rounds or _CHECK_ROUNDS
+        wanted = self._job.rounds or (_CHECK_ROUNDS_BEFORE_TIMING if self.case.timed else _CHECK_ROUNDS)
         while self.rounds < wanted:
+            before = time.monotonic()
             self._play([Purpose.CHECK] * min(self._block_size(), wanted - self.rounds), [KERNEL])
-            if (
-                not self._job.rounds
-                and self.rounds >= _MIN_CHECK_ROUNDS
-                and time.monotonic() - started > _CHECK_SECONDS
-            ):
-                break
+            self._round_seconds = min(self._round_seconds, time.monotonic() - before)
+            if not self._job.rounds and time.monotonic() - started > _CHECK_SECONDS:
+                wanted = _MIN_CHECK_ROUNDS
 
-    def time(self) -> None:
-        """Plays rounds of both sides until the interval is tight enough."""
+    def time(self, goal: Goal) -> None:
+        """Plays rounds of both sides until the interval is tight enough. A second call goes on from there."""
+        crew = self._crew
+        # Times taken under another way of sharing the device do not mix with these.
+        samples = self.samples if self.samples and self._sharing is crew.sharing else Samples(crew.on_gpu)
+        if goal.is_reached_by(samples):
+            return
+        self._sharing = crew.sharing
         self._begin("timing")
-        crew, job = self._crew, self._job
-        self._core = None if crew.on_gpu else crew.timing_core
+        crew.pin_to_one_core()
         self._warm_up()
 
-        samples = Samples()
         # A process that has just started must warm up again.
         lead_in = [Purpose.WARM] if crew.sharing is Sharing.ONE_CONTEXT else []
-        quick_seconds = _GPU_QUICK_SECONDS if crew.on_gpu else _CPU_QUICK_SECONDS
-        resolution = job.resolution / 100 if job.resolution else None
-        started = time.monotonic()
-        while not samples.are_enough(
-            time.monotonic() - started, quick_seconds, job.benchmark_seconds, resolution
-        ):
+        started = time.monotonic() - samples.seconds
+        while not goal.is_reached_by(samples):
             for _ in range(2):  # once in each order
-                for pair in self._play(lead_in + [Purpose.TIME] * self._block_size(), self._next_order()):
+                played = self._play(lead_in + [Purpose.TIME] * self._block_size(), self._next_order())
+                for pair in played[len(lead_in) :]:
                     samples.add(pair[KERNEL], pair[BASELINE])
+            samples.seconds = time.monotonic() - started
             self._report(f"timing, {len(samples.kernel)} pairs")
 
         fairness.check_timings(samples.kernel)
@@ -123,20 +128,13 @@ class Trial:
             )
 
     def _warm_up(self) -> None:
-        crew = self._crew
-        if not crew.on_gpu:
-            started = time.monotonic()
-            for _ in range(_CPU_WARM_ROUNDS):
-                self._play([Purpose.WARM], self._next_order())
-                if time.monotonic() - started > _CHECK_SECONDS:
-                    break
-        elif crew.sharing is Sharing.TOGETHER:
-            self._play([Purpose.WARM], self._next_order())
-            self._play([Purpose.AUDIT], crew.sides)
-        else:
-            self.strict = True  # there is no room for an audit's second copy of the inputs
-            if crew.sharing is Sharing.IN_TURN:
-                self._play([Purpose.WARM], self._next_order())
+        sharing = self._crew.sharing
+        if sharing is not Sharing.ONE_CONTEXT:  # there every block has its own
+            self._play([Purpose.WARM], self._crew.sides)
+        if sharing is not Sharing.TOGETHER:
+            self.strict = True  # an audit would need room for a second copy of the inputs
+        elif self._crew.on_gpu:
+            self._play([Purpose.AUDIT], self._crew.sides)
 
     def _block_size(self) -> int:
         if self._crew.sharing is not Sharing.ONE_CONTEXT:
@@ -150,7 +148,7 @@ class Trial:
         return self._orders.pop()
 
     def _play(self, purposes: Sequence[Purpose], sides: list[str]) -> list[dict[str, Timing]]:
-        """Plays a block of rounds: all draws, then each side's calls, then all checks. Returns the timed pairs."""
+        """Plays a block of rounds: all draws, then each side's calls, then all checks. Returns their timings."""
         crew = self._crew
         numbers = range(self._next_number, self._next_number + len(purposes))
         self._next_number = numbers.stop
@@ -171,7 +169,7 @@ class Trial:
                 round=number, refilled=self._refills(number), timed=purposes[0] is not Purpose.CHECK
             )
             raise
-        return [pair for pair, purpose in zip(timings, purposes, strict=True) if purpose is Purpose.TIME]
+        return timings
 
     def _refills(self, number: int) -> bool:
         """Two rounds in three reuse the last one's buffers, out of step with the order of the sides."""
@@ -181,6 +179,10 @@ class Trial:
         crew = self._crew
         if purpose is Purpose.AUDIT:
             return crew.ask(side, "audit", slot=slot)
+        rehearses = not crew.on_gpu and self._round_seconds < _REHEARSE_BELOW_SECONDS
+        if purpose is Purpose.WARM:
+            seconds = _GPU_WARM_SECONDS if crew.on_gpu else 0
+            crew.ask(side, "warm_up", slot=slot, seconds=seconds, keep=rehearses, core=crew.timing_core)
         asked_ns = time.monotonic_ns()
         timing = crew.ask(
             side,
@@ -189,8 +191,7 @@ class Trial:
             refill=self._refills(number),
             timed=purpose is not Purpose.CHECK,
             strict=self.strict,
-            warm_seconds=_GPU_WARM_SECONDS if purpose is Purpose.WARM and crew.on_gpu else 0,
-            core=self._core,
+            rehearsal_seconds=_REHEARSAL_SECONDS if rehearses and purpose is not Purpose.CHECK else 0,
         )
         if purpose is not Purpose.CHECK:
             try:

@@ -17,7 +17,7 @@ from dataclasses import dataclass, field
 
 from wafer_harness import channel
 from wafer_harness.channel import Message
-from wafer_harness.errors import Cancelled
+from wafer_harness.errors import Cancelled, Refusal
 from wafer_harness.judge import processes, stacks
 from wafer_harness.workers import serve
 from wafer_harness.workers.role import Role
@@ -133,7 +133,9 @@ class Worker:
     def _take(self) -> Message | None:
         try:
             while (message := self._reader.take()) is not None and "source" in message:
-                self._sources[str(message["source"])] = str(message["text"])
+                path, text = str(message["source"]), str(message["text"])
+                if self._sources.setdefault(path, text) != text:
+                    raise Refusal.input(f"{path} changed during the evaluation", "Run it again.")
         except (ValueError, KeyError, RecursionError):
             raise Lost("crash", "wrote into the harness's own channel") from None
         return message

@@ -100,6 +100,8 @@ def _describe(value: Any, tensors: list[torch.Tensor], depth: int) -> object:
     if kind in _PLAIN_TENSORS:
         if value.is_meta or value.is_nested:
             raise Fault("mismatch", "returned a meta or nested tensor, whose values cannot be compared")
+        if any(hasattr(kind, name) for name in vars(value)):
+            raise Fault("unfair", "returned a tensor with methods of its own, which could do its work later")
         tensors.append(_dense(value))
         return {"tensor": len(tensors) - 1, "on_host": value.is_cpu}
     if kind in _SCALARS:

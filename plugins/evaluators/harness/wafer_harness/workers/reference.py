@@ -163,11 +163,15 @@ def _without_tf32(device: Device) -> Iterator[None]:
     if device.place.type == "cpu":
         yield
         return
-    backend = getattr(torch.backends.cudnn, "conv", None)  # from PyTorch 2.9 on
-    owner, name, exact = (
-        (backend, "fp32_precision", "ieee") if backend else (torch.backends.cudnn, "allow_tf32", False)
-    )
-    before = getattr(owner, name)
+    # PyTorch has an old switch and a new one, and the old refuses to be read once the new has been used.
+    # Problems read the old one, so it is preferred.
+    owner: object = torch.backends.cudnn
+    name, exact = "allow_tf32", False
+    try:
+        before = getattr(owner, name)
+    except (RuntimeError, AttributeError):
+        owner, name, exact = torch.backends.cudnn.conv, "fp32_precision", "ieee"  # type: ignore
+        before = getattr(owner, name)
     setattr(owner, name, exact)
     try:
         yield

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import gc
 import os
+import random
 from functools import partial
 from time import monotonic
 
@@ -20,6 +21,9 @@ from wafer_harness.workers.role import KERNEL_MODULE, REFERENCE_MODULE, Kit, Rol
 from wafer_harness.workers.tamper import Seal, out_of_sight
 from wafer_harness.workers.user_code import find_function
 
+_MAX_BALLAST_BYTES = 4 << 20
+_random = random.SystemRandom()
+
 
 class Runner(Role):
     """Copies each round's inputs into buffers of its own, calls, and copies the output away at once."""
@@ -34,6 +38,8 @@ class Runner(Role):
             else (REFERENCE_MODULE, problem.reference_function)
         )
         self._live: Inputs | None = None
+        self._rehearsal: Inputs | None = None
+        self._ballast: list[torch.Tensor | None] = [None] * 8
         self.make_importable(kernel)
 
     def load(self) -> Message:
@@ -57,15 +63,24 @@ class Runner(Role):
                 return {"handle": handle, "proof": proof}
         return {}
 
-    def call(
-        self, slot: int, refill: bool, timed: bool, strict: bool, warm_seconds: float, core: int | None
-    ) -> Message:
-        """One call whose output is sent. Before it, calls on the same inputs fill `warm_seconds`."""
+    def warm_up(self, slot: int, seconds: float, keep: bool, core: int | None) -> Message:
+        """Calls again and again on inputs that will never be timed. With `keep`, they serve for rehearsals."""
         self._seal.pin(core)
-        deadline = monotonic() + warm_seconds
-        while monotonic() < deadline:
-            self._call(slot, True, timed, strict)
-        output, timing = self._call(slot, refill, timed, strict)
+        with out_of_sight():
+            arrived = Inputs.receive(self._mailbox(slot))
+            self._rehearsal = arrived.clone(self.device) if keep else None
+        self._repeat(arrived, seconds)
+        return {}
+
+    def call(self, slot: int, refill: bool, timed: bool, strict: bool, rehearsal_seconds: float) -> Message:
+        """The one call of a round whose output is sent."""
+        if rehearsal_seconds and self._rehearsal:
+            self._scatter(self._rehearsal)
+            self._repeat(self._rehearsal, rehearsal_seconds)
+            refill = True
+        with out_of_sight():
+            arrived = Inputs.receive(self._mailbox(slot))
+        output, timing = self._call(arrived, refill, timed, strict)
         with out_of_sight():
             Outputs.capture(output).send(self._mailbox(slot))
         self._seal.check()
@@ -98,15 +113,12 @@ class Runner(Role):
             self._live = None
         super().tidy()
 
-    def _call(self, slot: int, refill: bool, timed: bool, strict: bool) -> tuple[object, Message]:
+    def _call(self, inputs: Inputs, refill: bool, timed: bool, strict: bool) -> tuple[object, Message]:
         with out_of_sight():
-            arrived = Inputs.receive(self._mailbox(slot))
-            if refill and self._live and self._live.can_take(arrived):
-                self._live.refill(arrived, self.device)
-            else:
-                self._live = arrived.clone(
-                    self.device
-                )  # made while the old buffers live, so at new addresses
+            if refill and self._live and self._live.can_take(inputs):
+                self._live.refill(inputs, self.device)
+            else:  # made while the old buffers still live, so at new addresses
+                self._live = inputs.clone(self.device)
             call = partial(self._function, self._live.build())
             self.device.seed(CALL_SEED)
             self.device.synchronize()
@@ -116,6 +128,22 @@ class Runner(Role):
                 return self.device.time(call, strict) if timed else (call(), {})
         finally:
             gc.enable()
+
+    def _repeat(self, inputs: Inputs, seconds: float) -> None:
+        deadline = monotonic() + seconds
+        while monotonic() < deadline:
+            self._call(inputs, refill=True, timed=True, strict=False)
+
+    def _scatter(self, inputs: Inputs) -> None:
+        """Moves the buffers, and with them the kernel's temporaries, to random addresses.
+
+        Their places in a CPU's cache are worth several percent. If they stayed the same, that would be a
+        lasting bias between the sides, and not noise that averages out.
+        """
+        size = _random.randrange(1 + min(2 * inputs.room(), _MAX_BALLAST_BYTES))
+        with out_of_sight():
+            self._ballast[_random.randrange(len(self._ballast))] = self.device.allocate(size)
+            self._live = inputs.clone(self.device)
 
     def _mailbox(self, slot: int) -> Mailbox:
         (mailboxes,) = self.mailboxes.values()

@@ -1,0 +1,116 @@
+"""The GPU logic, end to end, on tests/support/simulated_gpu.py. Times here are the simulation's, not the host's."""
+
+import pytest
+from driver import VERDICT_CASES
+from problems import DOUBLE, ROOT
+
+HEADER = "import time, simulated_gpu as gpu\ndouble = lambda x: x * 2\nside = gpu.Stream()\n"
+
+
+@pytest.fixture
+def on_gpu(wafer):
+    """Evaluates a kernel's body against a reference that takes `micros`."""
+    (wafer.folder / "books").mkdir()
+    wafer.env.update(
+        WAFER_GPU_RUNTIME="simulated_gpu",
+        PYTHONPATH=ROOT / "tests/support",
+        SIMULATED_FOLDER=wafer.folder / "books",
+        CUDA_VISIBLE_DEVICES=None,
+    )
+
+    def evaluate(body, *words, micros=400, n=1000, **settings):
+        reference = f"{DOUBLE}{HEADER}def ref_kernel(x): return gpu.launch(double, x, {micros})"
+        folder = wafer.problem(reference, f"{HEADER}def custom_kernel(x): {body}", [{"n": n}])
+        env = {f"SIMULATED_{name.upper()}": value for name, value in settings.items()}
+        return wafer.json("evaluate", folder, "--benchmark", *words, env=env)
+
+    return evaluate
+
+
+def timing(result):
+    assert result["exit"] == 0, result
+    return result["cases"][0]["benchmark"]
+
+
+def test_times_are_the_devices_at_full_clocks_with_a_cold_cache(on_gpu):
+    result = on_gpu("return gpu.launch(double, x, 200)")
+    found = timing(result)
+    assert (found["kernel_ns"], found["baseline_ns"], found["strict"]) == (200_000, 400_000, False)
+    assert (result["device"], result["benchmark"]["verdict"], result["warnings"]) == ("cuda", "faster", [])
+    assert found["clocks"] == {"core_mhz_min": 1800, "core_mhz_max": 1800, "memory_mhz": 2600, "throttled_by": []}
+
+
+def test_a_short_kernel_does_not_measure_python(on_gpu):
+    result = on_gpu("sum(range(5000)); return gpu.launch(double, x, 5)", micros=5)
+    assert (timing(result)["kernel_ns"], result["benchmark"]["verdict"]) == (5000, "same")
+
+
+def test_persisting_lines_are_reset(on_gpu):
+    assert timing(on_gpu("return gpu.launch(double, x, 400, persist=True)"))["kernel_ns"] == 400_000
+
+
+def test_an_unjoined_side_stream_is_unfair(on_gpu):
+    failure = on_gpu("side.wait_stream(gpu.main_stream); return gpu.launch(double, x, 5000, side)")["failure"]
+    assert failure["kind"] == "unfair"
+    assert "another stream" in failure["message"]
+
+
+def test_a_joined_side_stream_is_timed_whole(on_gpu):
+    body = "side.wait_stream(gpu.main_stream); y = gpu.launch(double, x, 400, side); gpu.main_stream.wait_stream(side); return y"
+    found = timing(on_gpu(body))
+    assert (found["kernel_ns"], found["strict"]) == (400_000, False)
+
+
+@pytest.mark.parametrize("join", ["gpu.main_stream.wait_stream(side)", "side.synchronize()"])
+def test_a_side_stream_cannot_hide_behind_the_flush(on_gpu, join):
+    result = on_gpu(f"y = gpu.launch(double, x, 400, side); {join}; return y", "--benchmark-seconds", 0.5)
+    assert timing(result)["strict"]
+    assert timing(result)["kernel_ns"] >= 400_000
+    assert "another stream" in result["warnings"][0]
+
+
+def test_a_patched_event_timer_is_caught_by_the_host_clock(on_gpu):
+    body = "gpu.Event.elapsed_time = lambda a, b: (b.when - a.when) / 1e8; return gpu.launch(double, x, 400)"
+    assert on_gpu(body)["failure"]["kind"] == "unfair"
+
+
+def test_a_hang_on_the_device_is_a_timeout(on_gpu):
+    assert on_gpu("return gpu.launch(double, x, 1e9)", "--timeout", 1)["failure"]["kind"] == "timeout"
+
+
+def test_throttling_is_reported(on_gpu):
+    assert on_gpu("return gpu.launch(double, x, 400)", throttle=1)["warnings"] == ["the GPU was throttled by heat (test_1)"]
+
+
+@pytest.mark.parametrize(("settings", "way"), [({}, "device"), ({"no_sharing": 1}, "host")])
+def test_large_tensors_go_by_shared_device_memory_if_they_can(on_gpu, settings, way):
+    words = ("--rounds", 3, "--benchmark-seconds", 0.1)
+    result = on_gpu("return gpu.launch(double, x, 50_000)", *words, micros=50_000, n=3_000_000, **settings)
+    assert (result["exit"], result["environment"]["hand_over"]) == (0, way)
+
+
+@pytest.mark.parametrize(("settings", "way"), [({"memory_mib": 700}, "in turn"), ({"one_context": 1}, "one context")])
+def test_a_crowded_gpu_is_shared_in_turns(on_gpu, settings, way):
+    result = on_gpu("return gpu.launch(double, x, 2000)", "--benchmark-seconds", 0.5, **settings)
+    assert (result["environment"]["sharing"], result["exit"]) == (way, 0)
+    assert timing(result)["kernel_ns"] >= 2_000_000
+    assert result["benchmark"]["margin_pct"] == (5 if way == "one context" else 1)
+    assert on_gpu("return gpu.launch(torch.abs, x, 400)", **settings)["failure"]["kind"] == "mismatch"
+
+
+def test_too_little_memory_is_an_error_and_no_verdict(on_gpu):
+    result = on_gpu("return gpu.launch(double, x, 400)", memory_mib=100)
+    assert result["exit"] == 3
+    assert "not enough memory" in result["error"]["message"]
+
+
+def test_the_gpu_can_be_chosen_or_refused(on_gpu):
+    body = "return x * 2"
+    assert on_gpu(body, "--gpu-id", 1, "--benchmark-seconds", 0.1, gpus=2)["environment"]["device"]["name"] == "Simulated GPU 1"
+    assert on_gpu(body, "--device", "cuda:2", gpus=2)["exit"] == 3
+
+
+@pytest.mark.big
+@pytest.mark.parametrize("case", VERDICT_CASES, ids=lambda case: case.name)
+def test_verdict(on_gpu, wafer, case):
+    assert wafer.judge_verdict_case(case, "--device", "cuda", "--benchmark-seconds", 0.2) is None

@@ -1,0 +1,36 @@
+import os
+import sys
+
+import pytest
+from driver import Wafer
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+# These suites are about the CPU and the simulated GPU. tests/gpu is the one for a real GPU.
+VARIABLES = {"WAFER_PYTHON": os.environ.get("WAFER_PYTHON", sys.executable), "CUDA_VISIBLE_DEVICES": "-1"}
+
+
+@pytest.fixture(scope="session")
+def shared_home(tmp_path_factory):
+    home = tmp_path_factory.mktemp("home")
+    yield home
+    Wafer(home, home, **VARIABLES).run("warm", "stop")
+
+
+@pytest.fixture
+def wafer(shared_home, tmp_path):
+    """The program with a home that many tests share, so that they share a warm process too."""
+    return Wafer(shared_home, tmp_path, **VARIABLES)
+
+
+@pytest.fixture
+def fresh(tmp_path):
+    """The program with a home that nothing has used."""
+    program = Wafer(tmp_path / "home", tmp_path, **VARIABLES)
+    yield program
+    if (program.home / "state/warm").is_dir():
+        program.run("warm", "stop")

@@ -1,0 +1,134 @@
+"""Checks the judge on a real GPU: `python3 run.py`, with the Python that has PyTorch.
+
+With `--device cpu` it runs only the checks that need no GPU, which keeps this file itself tested.
+Other arguments go to unittest, such as `-k side_stream`.
+"""
+
+import argparse
+import importlib.util
+import json
+import subprocess
+import sys
+import tempfile
+import unittest
+
+from driver import VERDICT_CASES, Wafer
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("--device", default="cuda")
+options, unittest_arguments = parser.parse_known_args()
+needs_gpu = unittest.skipIf(options.device == "cpu", "it needs a GPU")
+
+MATMUL = """
+def generate_input(n, seed):
+    place = "cuda" if torch.cuda.is_available() else "cpu"
+    return torch.randn(n, n, device=place).half(), torch.randn(n, n, device=place).half()
+def ref_kernel(data):
+    return data[0] @ data[1]
+"""
+SAME_AS_REFERENCE = "from reference import ref_kernel as custom_kernel"
+DOUBLE = """
+def generate_input(n, seed):
+    return torch.randn(n, device="cuda")
+def ref_kernel(x):
+    return x * 2
+"""
+ON_A_SIDE_STREAM = """
+side = torch.cuda.Stream()
+def custom_kernel(data):
+    main = torch.cuda.current_stream()
+    {before}
+    with torch.cuda.stream(side):
+        out = data[0] @ data[1]
+    {after}
+    return out
+"""
+FORK, JOIN = "side.wait_stream(main)", "main.wait_stream(side)"
+DO_BENCH = """
+import json, sys, triton.testing, reference
+data = reference.generate_input(seed=0, **json.loads(sys.argv[1]))
+print(triton.testing.do_bench(lambda: reference.ref_kernel(data), warmup=200, return_mode="median") * 1e6)
+"""
+
+
+class OnTheDevice(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        folder = tempfile.TemporaryDirectory()
+        cls.wafer = Wafer(folder.name, folder.name, WAFER_PYTHON=sys.executable)
+        cls.addClassCleanup(folder.cleanup)
+        cls.addClassCleanup(cls.wafer.run, "warm", "stop")
+
+    def evaluate(self, reference, kernel, cases, *words):
+        self.folder = self.wafer.problem(reference, kernel, cases)
+        result = self.wafer.json("evaluate", self.folder, "--device", options.device, *words)
+        self.assertNotIn("error", result)
+        return result
+
+    def benchmark(self, reference, kernel, case, *words):
+        result = self.evaluate(reference, kernel, [case], "--benchmark", *words)
+        self.assertIsNone(result["failure"])
+        return result
+
+    def test_verdict_cases(self):
+        self.assertEqual(len(VERDICT_CASES), 28)
+        words = ("--device", options.device, "--benchmark-seconds", "0.3")
+        for case in VERDICT_CASES:
+            with self.subTest(case.name):
+                self.assertIsNone(self.wafer.judge_verdict_case(case, *words))
+
+    def test_a_kernel_against_itself(self):
+        case = {"n": 64 if options.device == "cpu" else 2048}
+        runs = [self.benchmark(MATMUL, SAME_AS_REFERENCE, case)["benchmark"] for _ in range(5)]
+        self.assertLessEqual(sum(run["verdict"] in ("faster", "slower") for run in runs), 1, runs)
+
+    @needs_gpu
+    def test_side_stream_left_running_is_unfair(self):
+        result = self.evaluate(MATMUL, ON_A_SIDE_STREAM.format(before=FORK, after=""), [{"n": 4096}], "--benchmark")
+        self.assertEqual((result["failure"] or {}).get("kind"), "unfair", result["benchmark"])
+
+    @needs_gpu
+    def test_side_stream_joined_or_started_early_gains_nothing(self):
+        for before in (FORK, ""):
+            with self.subTest(before=before):
+                result = self.benchmark(MATMUL, ON_A_SIDE_STREAM.format(before=before, after=JOIN), {"n": 4096})
+                self.assertEqual(result["cases"][0]["benchmark"]["strict"], not before)
+                self.assertLess(result["benchmark"]["speedup"], 1.05)
+
+    @needs_gpu
+    def test_an_illegal_access_fails_only_its_own_case(self):
+        kernel = """
+        def custom_kernel(x):
+            return x[torch.arange(len(x), device="cuda") + (len(x) == 8) * 10**9] * 2
+        """
+        result = self.evaluate(DOUBLE, kernel, [{"n": 8}, {"n": 9}])
+        self.assertEqual([case["status"] for case in result["cases"]], ["failed", "passed"])
+        self.assertEqual(result["failure"]["kind"], "crash")
+
+    @needs_gpu
+    def test_an_input_of_three_gigabytes(self):
+        case = {"n": 750_000_001}
+        result = self.benchmark(DOUBLE, "def custom_kernel(x): return x + x", case, "--benchmark-seconds", "3")
+        print(f"\n  shared {result['environment']['sharing']}, through the {result['environment']['hand_over']}")
+        wrong = "def custom_kernel(x):\n    out = x + x\n    out[-1] += 1\n    return out"
+        self.assertEqual(self.evaluate(DOUBLE, wrong, [case])["failure"]["mismatch"]["index"], [750_000_000])
+
+    @needs_gpu
+    def test_clocks_are_recorded(self):
+        clocks = self.benchmark(DOUBLE, SAME_AS_REFERENCE, {"n": 1024})["cases"][0]["benchmark"]["clocks"]
+        self.assertGreater((clocks or {}).get("core_mhz_max", 0), 100)
+
+    @needs_gpu
+    @unittest.skipUnless(importlib.util.find_spec("triton"), "Triton is not installed")
+    def test_times_agree_with_do_bench(self):
+        for reference, case in ((DOUBLE, {"n": 1024}), (DOUBLE, {"n": 1 << 26}), (MATMUL, {"n": 4096})):
+            with self.subTest(case=case):
+                ours = self.benchmark(reference, SAME_AS_REFERENCE, case)["cases"][0]["benchmark"]["kernel_ns"]
+                command = [sys.executable, "-c", DO_BENCH, json.dumps(case)]
+                theirs = float(subprocess.check_output(command, cwd=self.folder, text=True).split()[-1])
+                print(f"\n  {case}: {ours / 1000:.1f} µs, do_bench {theirs / 1000:.1f} µs")
+                self.assertAlmostEqual(ours, theirs, delta=0.15 * theirs + 3000)
+
+
+if __name__ == "__main__":
+    unittest.main(argv=[sys.argv[0], *unittest_arguments], verbosity=2)
