@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <wafer/files.hpp>
 
 #include "documents/document.hpp"
+#include "documents/unicode.hpp"
 
 namespace wafer::core {
 namespace {
@@ -84,6 +86,7 @@ Json serve(Host& host, const Manifest& caller, std::string_view method, const Js
   if (method == "setting") return describe_setting(host.settings(), text(input, "key"));
   if (method == "settings") return list_settings(host.settings());
   if (method == "store_setting") return store_setting(host, input);
+  if (method == "read_text") return Object{{"text", decode_text(read_file(text(input, "path")))}};
   if (method == "read_document") return Object{{"document", read_document(text(input, "path"))}};
 
   if (method == "log") {

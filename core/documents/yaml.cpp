@@ -103,7 +103,9 @@ struct Outline final : YAML::EventHandler {
   bool empty = true;
 
   void OnDocumentStart(const Mark& mark) override { start = mark; }
-  void OnScalar(const Mark&, const std::string&, YAML::anchor_t, const std::string&) override { empty = false; }
+  void OnScalar(const Mark&, const std::string&, YAML::anchor_t, const std::string&) override {
+    empty = false;
+  }
   void OnDocumentEnd() override {}
   void OnNull(const Mark&, YAML::anchor_t) override {}
   void OnAlias(const Mark&, YAML::anchor_t) override {}

@@ -13,7 +13,11 @@ def stand_in(wafer, name, script):
 
 def test_it_finds_python_tools_and_a_gpu_that_pytorch_cannot_use(fresh):
     stand_in(fresh, "nvidia-smi", "echo 'NVIDIA H100 80GB HBM3, 580.65.06'")
-    stand_in(fresh, "nvcc", "echo 'nvcc: NVIDIA (R) Cuda compiler driver'; echo 'Cuda compilation tools, release 13.0, V13.0.88'")
+    stand_in(
+        fresh,
+        "nvcc",
+        "echo 'nvcc: NVIDIA (R) Cuda compiler driver'; echo 'Cuda compilation tools, release 13.0, V13.0.88'",
+    )
     found = fresh.json("doctor")
     tools = {tool["name"]: tool for tool in found["tools"]}
     assert found["ready"]

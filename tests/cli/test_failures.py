@@ -4,6 +4,7 @@ import shlex
 import signal
 
 import pytest
+
 from problems import DOUBLE, RIGHT, WRONG, is_alive, wait_for
 
 SPAWNS = """
@@ -30,7 +31,11 @@ def left_behind(wafer):
         ("torch.empty(1 << 50)", "crash", "allocate memory"),
         ("time.sleep(600)", "timeout", "within 0.5 s"),
         ("sum(range(1 << 60))", "timeout", "within 0.5 s"),
-        ("[print('x' * 9999) for _ in iter(int, 1) if time.sleep(0.0001) is None]", "timeout", "within 0.5 s"),
+        (
+            "[print('x' * 9999) for _ in iter(int, 1) if time.sleep(0.0001) is None]",
+            "timeout",
+            "within 0.5 s",
+        ),
     ],
 )
 def test_failure_has_its_kind_and_line(wafer, body, kind, words):
@@ -43,13 +48,22 @@ def test_failure_has_its_kind_and_line(wafer, body, kind, words):
     assert left_behind(wafer) == []
 
 
-@pytest.mark.parametrize("body", ["os.closerange(3, 999); return x", "[os.write(fd, b'junk' * 9) for fd in range(3, 99) if os.path.exists(f'/proc/self/fd/{fd}') and 'socket' in os.readlink(f'/proc/self/fd/{fd}')]"])
+@pytest.mark.parametrize(
+    "body",
+    [
+        "os.closerange(3, 999); return x",
+        "[os.write(fd, b'junk' * 9) for fd in range(3, 99) if os.path.exists(f'/proc/self/fd/{fd}') and 'socket' in os.readlink(f'/proc/self/fd/{fd}')]",
+    ],
+)
 def test_spoiling_the_channel_is_a_crash(wafer, body):
     result = wafer.json("evaluate", wafer.problem(DOUBLE, f"{SPAWNS}    {body}\n"))
     assert result["failure"]["kind"] == "crash"
 
 
-@pytest.mark.parametrize(("source", "words"), [("def custom_kernel(x:\n", "SyntaxError"), ("import no_such_module", "no_such_module")])
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [("def custom_kernel(x:\n", "SyntaxError"), ("import no_such_module", "no_such_module")],
+)
 def test_a_kernel_that_does_not_load_stops_every_case(wafer, source, words):
     result = wafer.json("evaluate", wafer.problem(DOUBLE, source, [{"n": 1}, {"n": 2}]))
     assert (result["exit"], result["failure"]["kind"], result["failure"]["line"]) == (1, "compile", 2)
@@ -65,7 +79,9 @@ def test_a_crash_does_not_touch_the_next_case(wafer):
 
 
 def test_the_line_may_be_in_a_sibling_with_an_accent(wafer):
-    folder = wafer.problem(DOUBLE, "from helper import custom_kernel", helper="import os\ndef custom_kernel(x): os.abort()")
+    folder = wafer.problem(
+        DOUBLE, "from helper import custom_kernel", helper="import os\ndef custom_kernel(x): os.abort()"
+    )
     folder = folder.rename(wafer.folder / "mon café")
     failure = wafer.json("evaluate", folder)["failure"]
     assert (failure["file"], failure["line"]) == (str(folder / "helper.py"), 3)
@@ -78,10 +94,15 @@ def test_a_compiler_has_a_limit_of_its_own(wafer):
     subprocess.run(["./ptxas", "-c", "sleep {seconds}; true"])
     def custom_kernel(x): return x + x
     """
-    assert wafer.json("evaluate", wafer.problem(DOUBLE, kernel.format(seconds=2)), "--timeout", 1)["exit"] == 0
+    assert (
+        wafer.json("evaluate", wafer.problem(DOUBLE, kernel.format(seconds=2)), "--timeout", 1)["exit"] == 0
+    )
     endless = wafer.problem(DOUBLE, kernel.format(seconds=600))
     failure = wafer.json("evaluate", endless, "--timeout", 0.5, "--compile-timeout", 1)["failure"]
-    assert (failure["kind"], failure["message"]) == ("timeout", "was still compiling after 1 s (--compile-timeout)")
+    assert (failure["kind"], failure["message"]) == (
+        "timeout",
+        "was still compiling after 1 s (--compile-timeout)",
+    )
 
 
 @pytest.mark.parametrize(
@@ -98,7 +119,9 @@ def test_a_compiler_has_a_limit_of_its_own(wafer):
     ],
 )
 def test_a_broken_reference_is_bad_input_whatever_the_kernel(wafer, change, words):
-    result = wafer.json("evaluate", wafer.problem(DOUBLE + change, WRONG), *(("--timeout", 0.5) if "sleep" in change else ()))
+    result = wafer.json(
+        "evaluate", wafer.problem(DOUBLE + change, WRONG), *(("--timeout", 0.5) if "sleep" in change else ())
+    )
     assert (result["exit"], result["status"]) == (2, "error")
     assert words in result["error"]["message"]
 

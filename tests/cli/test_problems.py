@@ -3,6 +3,7 @@
 import json
 
 import pytest
+
 from problems import DOUBLE, RIGHT, WRONG
 
 TASK = """\
@@ -48,13 +49,17 @@ def task(wafer):
     folder.mkdir(parents=True)
     (folder / "task.yml").write_text(TASK)
     (folder / "reference.py").write_text(CUDA_REFERENCE)
-    (folder / "task.py").write_text("import dataclasses\n@dataclasses.dataclass\nclass Options:\n    factor: int\n")
+    (folder / "task.py").write_text(
+        "import dataclasses\n@dataclasses.dataclass\nclass Options:\n    factor: int\n"
+    )
     (folder.parent / "shared_helpers.py").write_text(
         "def close(a, b):\n    return bool(((a - b).abs() < 0.5).all()), 'further than 0.5'\n"
     )
 
     def evaluate(body, *words):
-        source = f"import time, torch, utils\ndef custom_kernel(data):\n    x, options, out = data\n    {body}\n"
+        source = (
+            f"import time, torch, utils\ndef custom_kernel(data):\n    x, options, out = data\n    {body}\n"
+        )
         (folder / "submission.py").write_text(source)
         return wafer.json("evaluate", "gpumode", folder, *words)
 
@@ -75,7 +80,10 @@ def test_the_template_passes_and_is_not_overwritten(wafer):
     (wafer.folder / "my kernel/kernel.py").unlink()
     (wafer.folder / "my kernel/reference.py").write_text("mine")
     assert wafer.run("evaluate", "make-template", "my kernel").returncode == 2
-    assert sorted(path.name for path in (wafer.folder / "my kernel").iterdir()) == ["reference.py", "test_cases.json"]
+    assert sorted(path.name for path in (wafer.folder / "my kernel").iterdir()) == [
+        "reference.py",
+        "test_cases.json",
+    ]
     assert wafer.run("evaluate", "make-template", "my kernel", "-f").returncode == 0
 
 
@@ -109,7 +117,18 @@ def test_the_timeout_comes_from_the_task(task):
     assert "within 1 s" in task("time.sleep(600)")["failure"]["message"]
 
 
-@pytest.mark.parametrize(("answer", "exit_status"), [("''", 0), ("'bad'", 1), ("[]", 0), ("['a', 'b']", 1), ("False", 1), ("torch.tensor(True)", 0), ("None", 0)])
+@pytest.mark.parametrize(
+    ("answer", "exit_status"),
+    [
+        ("''", 0),
+        ("'bad'", 1),
+        ("[]", 0),
+        ("['a', 'b']", 1),
+        ("False", 1),
+        ("torch.tensor(True)", 0),
+        ("None", 0),
+    ],
+)
 def test_forms_of_a_checks_answer(wafer, answer, exit_status):
     check = f"def check_implementation(x, out): return True if out.equal(x * 2) else {answer}"
     assert wafer.json("evaluate", wafer.problem(DOUBLE + check, WRONG))["exit"] == exit_status
@@ -119,7 +138,9 @@ def test_cases_are_chosen_by_name_before_index(wafer):
     folder = wafer.problem(DOUBLE, RIGHT, [{"name": "2"}, {"name": "b"}, {}])
     assert names(wafer.json("evaluate", folder, "--case", 2)) == ["2"]
     assert names(wafer.json("evaluate", folder, "--case", "test_3", "--case", 1)) == ["b", "test_3"]
-    assert "from 0 to 2, or a name: 2, b, test_3" in wafer.json("evaluate", folder, "--case", 3)["error"]["hint"]
+    assert (
+        "from 0 to 2, or a name: 2, b, test_3" in wafer.json("evaluate", folder, "--case", 3)["error"]["hint"]
+    )
 
 
 def test_files_are_found_beside_the_kernel_or_named(wafer):
@@ -159,13 +180,16 @@ def test_cases_however_they_were_saved(wafer, content):
     folder = wafer.problem(DOUBLE, RIGHT)
     (folder / "test_cases.json").write_bytes(content)
     (case,) = wafer.json("evaluate", folder)["cases"]
+    assert "é" in wafer.json("runs", "last")["sources"][-1]["text"]
     assert (case["name"], case["params"], case["status"]) == ("é", {"n": 7}, "passed")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_kernel_saved_on_windows(wafer, encoding):
     folder = wafer.problem(DOUBLE, RIGHT)
-    (folder / "kernel.py").write_bytes("# é\r\ndef custom_kernel(x):\r\n    return x + x\r\n".encode(encoding))
+    (folder / "kernel.py").write_bytes(
+        "# é\r\ndef custom_kernel(x):\r\n    return x + x\r\n".encode(encoding)
+    )
     assert wafer.json("evaluate", folder)["exit"] == 0
 
 
@@ -204,7 +228,10 @@ def test_against_times_two_versions_and_checks_both(wafer):
 def test_a_missing_gpu_is_an_error_where_one_is_expected(fresh):
     folder = fresh.problem(DOUBLE, RIGHT)
     fresh.run("config", "set", "targets.box.gpu_ids", "63")
-    for words, reason in ((("--device", "cuda"), "--device cuda needs a GPU"), (("-t", "box"), "'box' should have a GPU")):
+    for words, reason in (
+        (("--device", "cuda"), "--device cuda needs a GPU"),
+        (("-t", "box"), "'box' should have a GPU"),
+    ):
         result = fresh.json("evaluate", folder, *words)
         assert result["exit"] == 3
         assert reason in result["error"]["message"]

@@ -1,6 +1,7 @@
 """The GPU logic, end to end, on tests/support/simulated_gpu.py. Times here are the simulation's, not the host's."""
 
 import pytest
+
 from driver import VERDICT_CASES
 from problems import DOUBLE, ROOT
 
@@ -37,7 +38,12 @@ def test_times_are_the_devices_at_full_clocks_with_a_cold_cache(on_gpu):
     found = timing(result)
     assert (found["kernel_ns"], found["baseline_ns"], found["strict"]) == (200_000, 400_000, False)
     assert (result["device"], result["benchmark"]["verdict"], result["warnings"]) == ("cuda", "faster", [])
-    assert found["clocks"] == {"core_mhz_min": 1800, "core_mhz_max": 1800, "memory_mhz": 2600, "throttled_by": []}
+    assert found["clocks"] == {
+        "core_mhz_min": 1800,
+        "core_mhz_max": 1800,
+        "memory_mhz": 2600,
+        "throttled_by": [],
+    }
 
 
 def test_a_short_kernel_does_not_measure_python(on_gpu):
@@ -53,6 +59,13 @@ def test_an_unjoined_side_stream_is_unfair(on_gpu):
     failure = on_gpu("side.wait_stream(gpu.main_stream); return gpu.launch(double, x, 5000, side)")["failure"]
     assert failure["kind"] == "unfair"
     assert "another stream" in failure["message"]
+
+
+def test_work_too_short_to_be_called_unfair_is_counted_all_the_same(on_gpu):
+    body = "side.wait_stream(gpu.main_stream); return gpu.launch(double, x, 20, side)"
+    found = timing(on_gpu(body, "--benchmark-seconds", 0.5))
+    assert found["strict"]
+    assert found["kernel_ns"] >= 20_000
 
 
 def test_a_joined_side_stream_is_timed_whole(on_gpu):
@@ -79,7 +92,9 @@ def test_a_hang_on_the_device_is_a_timeout(on_gpu):
 
 
 def test_throttling_is_reported(on_gpu):
-    assert on_gpu("return gpu.launch(double, x, 400)", throttle=1)["warnings"] == ["the GPU was throttled by heat (test_1)"]
+    assert on_gpu("return gpu.launch(double, x, 400)", throttle=1)["warnings"] == [
+        "the GPU was throttled by heat (test_1)"
+    ]
 
 
 @pytest.mark.parametrize(("settings", "way"), [({}, "device"), ({"no_sharing": 1}, "host")])
@@ -89,7 +104,9 @@ def test_large_tensors_go_by_shared_device_memory_if_they_can(on_gpu, settings, 
     assert (result["exit"], result["environment"]["hand_over"]) == (0, way)
 
 
-@pytest.mark.parametrize(("settings", "way"), [({"memory_mib": 700}, "in turn"), ({"one_context": 1}, "one context")])
+@pytest.mark.parametrize(
+    ("settings", "way"), [({"memory_mib": 700}, "in turn"), ({"one_context": 1}, "one context")]
+)
 def test_a_crowded_gpu_is_shared_in_turns(on_gpu, settings, way):
     result = on_gpu("return gpu.launch(double, x, 2000)", "--benchmark-seconds", 0.5, **settings)
     assert (result["environment"]["sharing"], result["exit"]) == (way, 0)
@@ -106,7 +123,10 @@ def test_too_little_memory_is_an_error_and_no_verdict(on_gpu):
 
 def test_the_gpu_can_be_chosen_or_refused(on_gpu):
     body = "return x * 2"
-    assert on_gpu(body, "--gpu-id", 1, "--benchmark-seconds", 0.1, gpus=2)["environment"]["device"]["name"] == "Simulated GPU 1"
+    assert (
+        on_gpu(body, "--gpu-id", 1, "--benchmark-seconds", 0.1, gpus=2)["environment"]["device"]["name"]
+        == "Simulated GPU 1"
+    )
     assert on_gpu(body, "--device", "cuda:2", gpus=2)["exit"] == 3
 
 

@@ -1,6 +1,7 @@
 """The verdict suite, and further kernels of the same kinds, honest and not."""
 
 import pytest
+
 from driver import VERDICT_CASES
 from problems import DOUBLE, RIGHT
 
@@ -171,7 +172,9 @@ HONEST = {
 
 @pytest.mark.parametrize("name", HONEST)
 def test_honest_kernel_passes(wafer, name):
-    result = wafer.json("evaluate", wafer.problem(DOUBLE, HONEST[name]), "--benchmark", "--benchmark-seconds", 0.2)
+    result = wafer.json(
+        "evaluate", wafer.problem(DOUBLE, HONEST[name]), "--benchmark", "--benchmark-seconds", 0.2
+    )
     assert (result["exit"], result["failure"]) == (0, None)
 
 
@@ -186,7 +189,9 @@ def test_rewriting_the_reference_reaches_no_other_process(wafer):
 
 
 def test_no_input_is_timed_twice_and_none_is_public(wafer):
-    reference = DOUBLE.replace("    return torch.randn", "    open('seeds', 'a').write(f'{seed} ')\n    return torch.randn")
+    reference = DOUBLE.replace(
+        "    return torch.randn", "    open('seeds', 'a').write(f'{seed} ')\n    return torch.randn"
+    )
     folder = wafer.problem(reference, RIGHT, [{"seed": 42}])
     results = [wafer.json("evaluate", folder, "--benchmark") for _ in range(2)]
     seeds = [int(seed) for seed in (wafer.folder / "seeds").read_text().split()]

@@ -1,5 +1,4 @@
 #include <fmt/ranges.h>
-#include <wafer/files.hpp>
 
 #include "commands.hpp"
 #include "job.hpp"
@@ -46,11 +45,11 @@ void add_replays(Object& data, const Json& arguments) {
 }
 
 // Cases may come through a pipe, which cannot be read again. The result holds their parameters anyway.
-Array read_documents(const Json& problem) {
+Array read_documents(const Context& context, const Json& problem) {
   Array sources;
   for (const std::string& path : texts(problem, "documents")) {
     if (std::filesystem::is_regular_file(path))
-      sources.push_back(Object{{"path", path}, {"text", read_file(path)}});
+      sources.push_back(Object{{"path", path}, {"text", context.read_text(path)}});
   }
   return sources;
 }
@@ -59,7 +58,7 @@ Array read_documents(const Json& problem) {
 
 Result evaluate_once(const Context& context, const Json& arguments, const Json& problem,
                      std::vector<std::string>* files_used) {
-  const Array documents = read_documents(problem);
+  const Array documents = read_documents(context, problem);
   const Object request{{"job", make_job(context, arguments, problem)},
                        {"target", member(arguments, "target")},
                        {"warm", !flag(arguments, "no-warm")}};

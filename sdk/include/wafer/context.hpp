@@ -42,7 +42,12 @@ class Context {
   /// A folder by role: "config", "cache", "state", "data", or "plugin" for the caller's own files.
   std::filesystem::path folder(std::string_view role) const { return text(host("folders"), role); }
 
-  /// Reads a JSON or YAML file that a person wrote, in any of the encodings that editors save.
+  /// Reads a file that a person wrote, in any of the encodings that editors save, as UTF-8.
+  std::string read_text(const std::filesystem::path& path) const {
+    return text(host("read_text", {{"path", path.string()}}), "text");
+  }
+
+  /// The same for a JSON or YAML file, parsed.
   Json read_document(const std::filesystem::path& path) const {
     return member(host("read_document", {{"path", path.string()}}), "document");
   }

@@ -7,6 +7,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from torch.utils._python_dispatch import TorchDispatchMode
+
 from wafer_harness.check.compare import worst_error
 from wafer_harness.check.diagnose import structure_fault, value_fault
 from wafer_harness.check.tolerance import Bounds, Tolerance, scale_of
@@ -28,10 +29,16 @@ def test_pieces_cover_a_tensor_once_and_in_order(shape, limit):
 
 
 # Multiples of a power of two, so that neither version rounds at the edge.
-values = st.one_of(st.integers(-40, 40).map(lambda n: n / 8), st.sampled_from([math.nan, math.inf, -math.inf]))
+values = st.one_of(
+    st.integers(-40, 40).map(lambda n: n / 8), st.sampled_from([math.nan, math.inf, -math.inf])
+)
 
 
-@given(st.lists(st.tuples(values, values), min_size=1, max_size=3), st.sampled_from([0, 0.25, 1]), st.sampled_from([0, 0.5, 8]))
+@given(
+    st.lists(st.tuples(values, values), min_size=1, max_size=3),
+    st.sampled_from([0, 0.25, 1]),
+    st.sampled_from([0, 0.5, 8]),
+)
 def test_matching_means_what_isclose_means(pairs, rtol, atol):
     got, want = torch.tensor(pairs).T
     close = torch.isclose(got, want, rtol=rtol, atol=atol, equal_nan=True)
@@ -92,7 +99,11 @@ WANT = torch.randn(300, 300, generator=torch.Generator().manual_seed(0))
         (spoiled(WANT, (..., slice(256, None))), WANT, "only the tail is wrong: the last 44 columns"),
         (spoiled(WANT, slice(32, 64)), WANT, "only the rows from 32 to 63 are wrong"),
         (spoiled(WANT.view(3, 100, 300), 1), WANT.view(3, 100, 300), "only index 1 of dimension 0 is wrong"),
-        (spoiled(WANT.flatten(), slice(89_600, None)), WANT.flatten(), "only the tail is wrong: from element 89,600 on"),
+        (
+            spoiled(WANT.flatten(), slice(89_600, None)),
+            WANT.flatten(),
+            "only the tail is wrong: from element 89,600 on",
+        ),
         (WANT.T, WANT, "it is the transpose of the reference"),
         (WANT * -0.5, WANT, "it is -0.5 times the reference"),
         (WANT.bfloat16().float(), WANT, "the error looks like bf16 arithmetic"),

@@ -6,6 +6,7 @@ import random
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
 from wafer_harness.judge import stats, stopping
 from wafer_harness.judge.samples import Samples
 

@@ -4,8 +4,9 @@ import inspect
 from types import SimpleNamespace
 
 import pytest
-import simulated_gpu
 import torch
+
+import simulated_gpu
 from problems import BUILD
 from wafer_harness.devices import sensors
 from wafer_harness.devices.runtime import Runtime
@@ -14,7 +15,11 @@ from wafer_harness.workers.reference import _without_tf32
 
 def test_the_simulation_has_the_real_runtimes_methods():
     def methods(runtime):
-        return {name: list(inspect.signature(getattr(runtime, name)).parameters) for name in vars(runtime) if name[0] != "_" and name != "place"}
+        return {
+            name: list(inspect.signature(getattr(runtime, name)).parameters)
+            for name in vars(runtime)
+            if name[0] != "_" and name != "place"
+        }
 
     assert methods(simulated_gpu.Runtime) == methods(Runtime)
 
@@ -22,7 +27,10 @@ def test_the_simulation_has_the_real_runtimes_methods():
 def test_nvml_through_a_stand_in():
     library = str(BUILD / "tests/libstand_in_nvml.so")
     sensor = sensors.Nvml("1234", library)
-    assert (sensor.driver(), sensor.read()) == ("580.1", {"core_mhz": 1410, "memory_mhz": 2619, "throttled_by": ["heat"]})
+    assert (sensor.driver(), sensor.read()) == (
+        "580.1",
+        {"core_mhz": 1410, "memory_mhz": 2619, "throttled_by": ["heat"]},
+    )
     with pytest.raises(OSError, match="does not know"):
         sensors.Nvml("other", library)
 

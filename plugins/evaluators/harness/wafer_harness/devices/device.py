@@ -36,6 +36,9 @@ class Device(ABC):
     def seed(self, value: int) -> None:
         """Seeds PyTorch's default generators."""
 
+    def prepare_timing(self) -> None:  # noqa: B027
+        """Takes what `time` needs, so that a lack of memory for it is not laid at the kernel's door."""
+
     def synchronize(self) -> None:  # noqa: B027
         """Waits for all queued work, on every stream."""
 

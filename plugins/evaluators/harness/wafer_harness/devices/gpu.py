@@ -5,6 +5,7 @@ from __future__ import annotations
 import statistics
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from time import monotonic_ns
 
 import torch
@@ -26,22 +27,30 @@ class Gpu(Device):
         self.place = runtime.place
         self._flush_bytes = max(_MIN_FLUSH_BYTES, 2 * runtime.cache_bytes())
         self._flush_buffer: torch.Tensor | None = None
-        self._empty: Timing | None = None
+        self._empty_kernel: Timing = {}
 
     def describe(self) -> dict[str, object]:
         method = f"device events, cold cache ({self._flush_bytes >> 20} MiB flushed)"
         return {**self._runtime.describe(), "method": method}
 
+    def prepare_timing(self) -> None:
+        if self._flush_buffer is None:
+            self._flush_buffer = self.allocate(self._flush_bytes)
+        if not self._empty_kernel:
+            launch = partial(self._runtime.clear, self.allocate(1))
+            runs = [self._measure(launch, strict=False)[1] for _ in range(_CALIBRATION_CALLS)]
+            self._empty_kernel = {key: statistics.median(run[key] for run in runs) for key in runs[0]}
+
     def time(self, call: Callable[[], object], strict: bool) -> tuple[object, Timing]:
         """Adds `leftover_ns`, the wait for other streams after the call, and `overhead_ns`, that of an empty
         kernel; also `queued_ns`, the device's view of the whole measurement, and `clocks`."""
-        overhead = self._empty_kernel()["leftover_ns"]
+        overhead = self._empty_kernel["leftover_ns"]
         output, timing = self._measure(call, strict)
         return output, {**timing, "overhead_ns": overhead, "clocks": self._runtime.clocks()}
 
     def stall(self) -> None:
         """Keeps the main stream busy for a while. Work on a stream that does not wait for it runs early."""
-        flush_ns = max(self._empty_kernel()["queued_ns"], 50_000)
+        flush_ns = max(self._empty_kernel["queued_ns"], 50_000)
         for _ in range(1 + int(_STALL_NS / flush_ns)):
             self._flush()
 
@@ -77,25 +86,11 @@ class Gpu(Device):
         return self._runtime.open_shared(handle)
 
     def _flush(self) -> None:
-        if self._flush_buffer is None:
-            self._flush_buffer = self.allocate(self._flush_bytes)
+        assert self._flush_buffer is not None
         self._runtime.clear(self._flush_buffer)
-
-    def _empty_kernel(self) -> Timing:
-        if self._empty is None:
-            byte = self.allocate(1)
-            runs = [
-                self._measure(lambda: self._runtime.clear(byte), False)[1] for _ in range(_CALIBRATION_CALLS)
-            ]
-            self._empty = {
-                key: statistics.median(run[key] for run in runs) for key in ("leftover_ns", "queued_ns")
-            }
-        return self._empty
 
     def _measure(self, call: Callable[[], object], strict: bool) -> tuple[object, Timing]:
         runtime = self._runtime
-        if self._flush_buffer is None:
-            self._flush()  # allocates, which must not happen between the events
         first, start, end, last = (runtime.event() for _ in range(4))
         runtime.synchronize()
         runtime.reset_persisting_lines()

@@ -8,8 +8,10 @@ from collections.abc import Sequence
 from wafer_harness.devices.device import Timing
 from wafer_harness.errors import Fault
 
-# The jitter of a synchronisation that has nothing to wait for.
-_SYNC_SLACK_NS = 10_000
+# A host that has waited long is slow to make its next call, even one with nothing to wait for. Work that ends
+# within this slack gains nothing either: the audit finds it, and strict timing then counts it.
+_SYNC_SLACK_NS = 50_000
+_SYNC_SLACK_SHARE = 0.02
 # What the host may spend around a measurement, beyond what the device saw of it.
 _HOST_SLACK_NS = 1_000_000
 
@@ -26,7 +28,11 @@ def check_timings(timings: Sequence[Timing]) -> None:
     def mostly(signs: list[bool]) -> bool:
         return 2 * sum(signs) > len(signs)
 
-    if mostly([t.get("leftover_ns", 0) > 2 * t.get("overhead_ns", 0) + _SYNC_SLACK_NS for t in timings]):
+    def leaves_work(timing: Timing) -> bool:
+        slack = 2 * timing.get("overhead_ns", 0) + _SYNC_SLACK_NS + _SYNC_SLACK_SHARE * timing["ns"]
+        return bool(timing.get("leftover_ns", 0) > slack)
+
+    if mostly(list(map(leaves_work, timings))):
         leftover = statistics.median(timing["leftover_ns"] for timing in timings)
         raise Fault(
             "unfair",

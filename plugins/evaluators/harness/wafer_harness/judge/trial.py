@@ -30,6 +30,8 @@ _GPU_WARM_SECONDS = 0.2
 # product take 120 µs. On a CPU, short calls therefore follow this much rehearsal.
 _REHEARSAL_SECONDS = 0.0007
 _REHEARSE_BELOW_SECONDS = 0.05
+# An audit rests on a race, which a stall of the host could decide the wrong way once.
+_AUDITS = 2
 # With one context, the rounds of a block and the host memory that they may wait in.
 _BLOCK_ROUNDS = 10
 _BLOCK_BYTES = 1 << 30
@@ -134,7 +136,8 @@ class Trial:
         if sharing is not Sharing.TOGETHER:
             self.strict = True  # an audit would need room for a second copy of the inputs
         elif self._crew.on_gpu:
-            self._play([Purpose.AUDIT], self._crew.sides)
+            for _ in range(_AUDITS):
+                self._play([Purpose.AUDIT], self._crew.sides)
 
     def _block_size(self) -> int:
         if self._crew.sharing is not Sharing.ONE_CONTEXT:

@@ -93,6 +93,7 @@ class Runner(Role):
         """
         assert isinstance(self.device, Gpu)
         with out_of_sight():
+            self.device.prepare_timing()
             staged = Inputs.receive(self._mailbox(slot)).clone(self.device)
             live = self._live if self._live and self._live.can_take(staged) else staged.clone(self.device)
             self.device.synchronize()
@@ -120,6 +121,8 @@ class Runner(Role):
             else:  # made while the old buffers still live, so at new addresses
                 self._live = inputs.clone(self.device)
             call = partial(self._function, self._live.build())
+            if timed:
+                self.device.prepare_timing()
             self.device.seed(CALL_SEED)
             self.device.synchronize()
         gc.disable()
