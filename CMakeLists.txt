@@ -6,7 +6,6 @@ include(cmake/Toolchain.cmake)
 find_package(Boost 1.75 REQUIRED CONFIG COMPONENTS program_options)
 find_package(fmt REQUIRED)
 find_package(spdlog REQUIRED)
-find_package(yaml-cpp REQUIRED)
 
 # The build tree has the layout of an installation, so the program finds its parts in one way.
 set(WAFER_PLUGIN_DIR lib/wafer/plugins)

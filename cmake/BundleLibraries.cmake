@@ -23,4 +23,7 @@ foreach(library IN LISTS libraries)
   file(COPY_FILE "${real}" "${prefix}/lib/${name}" ONLY_IF_DIFFERENT)
   copy_notice("${real}")
 endforeach()
-copy_notice(/usr/include/boost/json.hpp)
+# The libraries that are compiled in.
+foreach(header IN ITEMS boost/json.hpp fmt/format.h spdlog/spdlog.h yaml-cpp/yaml.h)
+  copy_notice("/usr/include/${header}")
+endforeach()

@@ -8,6 +8,8 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(Boost_USE_STATIC_LIBS ON)
+# Otherwise CMake pads the search path with empty entries, which the loader takes for the working folder.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 
 # A newer compiler's new warning should not stop a user's build; CI turns this on.
 option(WAFER_WERROR "Treat compiler warnings as errors" OFF)

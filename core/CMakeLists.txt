@@ -1,15 +1,11 @@
-# yaml-cpp 0.8 moved its target into a namespace.
-if(TARGET yaml-cpp::yaml-cpp)
-  set(yaml yaml-cpp::yaml-cpp)
-else()
-  set(yaml yaml-cpp)
-endif()
+# The host links its libraries statically: loading them would take twice as long as all the rest of `wafer --help`.
+find_library(WAFER_YAML libyaml-cpp.a yaml-cpp REQUIRED)
 
 add_library(wafer_documents STATIC documents/document.cpp documents/json_text.cpp documents/unicode.cpp
             documents/yaml.cpp)
-wafer_builtin(wafer_documents)
+wafer_builtin(wafer_documents host)
 target_include_directories(wafer_documents PUBLIC .)
-target_link_libraries(wafer_documents PRIVATE ${yaml})
+target_link_libraries(wafer_documents PRIVATE "${WAFER_YAML}")
 
 add_library(wafer_core STATIC
             folders.cpp host.cpp services.cpp suggest.cpp
@@ -17,8 +13,8 @@ add_library(wafer_core STATIC
             plugins/library.cpp plugins/manifest.cpp plugins/option.cpp plugins/registry.cpp
             render/cell.cpp render/csv.cpp render/markdown.cpp render/text.cpp
             settings/edit.cpp settings/settings.cpp)
-wafer_builtin(wafer_core)
-target_link_libraries(wafer_core PUBLIC wafer_documents PRIVATE Boost::program_options spdlog::spdlog ${CMAKE_DL_LIBS})
+wafer_builtin(wafer_core host)
+target_link_libraries(wafer_core PUBLIC wafer_documents PRIVATE Boost::program_options spdlog::spdlog_header_only ${CMAKE_DL_LIBS})
 set_source_files_properties(folders.cpp PROPERTIES COMPILE_DEFINITIONS
   "WAFER_VERSION=\"${PROJECT_VERSION}\";WAFER_PLUGIN_DIR=\"${WAFER_PLUGIN_DIR}\";WAFER_DATA_DIR=\"${WAFER_DATA_DIR}\"")
 set_source_files_properties(folders.cpp cli/terminal.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)

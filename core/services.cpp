@@ -27,12 +27,13 @@ Object list_providers(const Registry& registry, const std::string& interface) {
   return {{"plugins", names}};
 }
 
-// Loads every library, because only that shows whether it works.
+// Reads every manifest in full and loads every library, because only that shows whether it works.
 Object list_plugins(Host& host) {
   Array list;
   for (const Manifest& plugin : host.registry().plugins()) {
     Json problem;
     try {
+      read_manifest(plugin.file, Depth::full);
       host.load(plugin);
     } catch (const Error& error) {
       problem = error.what();

@@ -1,5 +1,7 @@
 #include "documents/unicode.hpp"
 
+#include <algorithm>
+
 #include <boost/locale/utf.hpp>
 #include <fmt/format.h>
 
@@ -49,6 +51,10 @@ std::string to_utf8(std::string_view bytes) {
   return from_narrow(bytes);
 }
 
+bool is_plain_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
+}
+
 bool within(char32_t character, char32_t first, char32_t last) {
   return character >= first && character <= last;
 }
@@ -78,6 +84,7 @@ void append_character(std::string& text, char32_t character) {
 }
 
 std::string printable(std::string_view text) {
+  if (is_plain_ascii(text)) return std::string(text);
   std::string safe;
   while (!text.empty()) {
     const char32_t character = take_character(text);
@@ -94,6 +101,7 @@ std::string printable(std::string_view text) {
 }
 
 std::size_t display_width(std::string_view text) {
+  if (is_plain_ascii(text)) return text.size();
   std::size_t width = 0;
   while (!text.empty()) {
     const char32_t c = take_character(text);

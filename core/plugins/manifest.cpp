@@ -20,13 +20,11 @@ bool is_name(const std::string& name, std::string_view also) {
   return !name.empty() && name[0] != '-' && std::ranges::all_of(name, allowed);
 }
 
-Command parse_command(const Json& declaration, const std::string& plugin) {
+Command parse_command(const Json& declaration, const std::string& plugin, Depth depth) {
   Command command{.name = text(declaration, "name"),
                   .plugin = plugin,
                   .summary = text(declaration, "summary"),
-                  .description = text(declaration, "description"),
-                  .effect = text(declaration, "effect"),
-                  .examples = texts(declaration, "examples")};
+                  .effect = text(declaration, "effect")};
   if (!is_name(command.name, "-_ "))
     throw input_error(fmt::format("'{}' is not a valid command name", command.name));
   if (command.effect != "reads" && command.effect != "writes" && command.effect != "runs" &&
@@ -34,7 +32,10 @@ Command parse_command(const Json& declaration, const std::string& plugin) {
     throw input_error(
         fmt::format("the command '{}' needs an effect: reads, writes, runs or spends", command.name));
   }
-  command.options.reserve(items(declaration, "options").size());
+  if (depth == Depth::outline) return command;
+
+  command.description = text(declaration, "description");
+  command.examples = texts(declaration, "examples");
   for (const Json& item : items(declaration, "options")) {
     Option option = parse_option(item);
     for (const Option& other : command.options) {
@@ -47,7 +48,7 @@ Command parse_command(const Json& declaration, const std::string& plugin) {
   return command;
 }
 
-Manifest parse_manifest(const Json& document, const std::filesystem::path& folder) {
+Manifest parse_manifest(const Json& document, const std::filesystem::path& file, Depth depth) {
   if (member(document, "version") != kManifestVersion) {
     throw input_error(fmt::format("its manifest has version {}, and this wafer reads version {}",
                                   plain(member(document, "version")), kManifestVersion));
@@ -55,7 +56,8 @@ Manifest parse_manifest(const Json& document, const std::filesystem::path& folde
   Manifest manifest{.name = text(document, "name"),
                     .summary = text(document, "summary"),
                     .abi = plain(member(document, "abi")),
-                    .library = folder / "plugin.so",
+                    .file = file,
+                    .library = file.parent_path() / "plugin.so",
                     .interfaces = texts(document, "interfaces")};
   if (!is_name(manifest.name, "-_"))
     throw input_error(fmt::format("'{}' is not a valid plugin name", manifest.name));
@@ -69,7 +71,7 @@ Manifest parse_manifest(const Json& document, const std::filesystem::path& folde
 
   for (const auto& [name, summary] : entries(document, "groups")) manifest.groups[name] = as_text(summary);
   for (const Json& item : items(document, "commands"))
-    manifest.commands.push_back(parse_command(item, manifest.name));
+    manifest.commands.push_back(parse_command(item, manifest.name, depth));
   for (const Json& item : items(document, "settings")) manifest.settings.push_back(parse_option(item));
   return manifest;
 }
@@ -86,11 +88,11 @@ Json read_quickly(const std::filesystem::path& file, boost::json::monotonic_reso
 
 }  // namespace
 
-Manifest read_manifest(const std::filesystem::path& file) {
+Manifest read_manifest(const std::filesystem::path& file, Depth depth) {
   boost::json::monotonic_resource memory(1 << 15);
   const Json document = read_quickly(file, memory);
   try {
-    return parse_manifest(document, file.parent_path());
+    return parse_manifest(document, file, depth);
   } catch (const Error&) {
     throw;
   } catch (const std::exception&) {

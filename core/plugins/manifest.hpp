@@ -15,9 +15,11 @@ struct Command {
   std::string name;
   std::string plugin;
   std::string summary;
-  std::string description;
   /// The most that it does: "reads", "writes", "runs" (the user's code) or "spends" (money).
   std::string effect;
+
+  // Absent from an outline.
+  std::string description;
   std::vector<std::string> examples;
   std::vector<Option> options;
 };
@@ -27,6 +29,7 @@ struct Manifest {
   std::string name;
   std::string summary;
   std::string abi;
+  std::filesystem::path file;
   std::filesystem::path library;
   std::vector<std::string> interfaces;
   /// The summaries of words that only lead to other commands, such as "runs".
@@ -35,8 +38,11 @@ struct Manifest {
   std::vector<Option> settings;
 };
 
+/// Every start reads every manifest, but needs the options of one command at most.
+enum class Depth { outline, full };
+
 /// Reads plugin.json or plugin.yaml. Throws if it is malformed or made for another ABI.
-Manifest read_manifest(const std::filesystem::path& file);
+Manifest read_manifest(const std::filesystem::path& file, Depth depth);
 
 /// Throws unless this host can run code that was built for the ABI `major`.`minor`.
 void check_abi(int major, int minor);

@@ -44,7 +44,7 @@ bool Registry::visit(const fs::path& folder) {
 
   std::string name = folder.filename();
   try {
-    Manifest manifest = read_manifest(file);
+    Manifest manifest = read_manifest(file, Depth::outline);
     name = manifest.name;
     admit(std::move(manifest));
   } catch (const Error& error) {
@@ -60,9 +60,9 @@ void Registry::admit(Manifest manifest) {
     throw input_error("it duplicates the plugin in " + twin->library.parent_path().string());
   }
   for (const Command& command : manifest.commands) {
-    if (const Command* twin = find_command(command.name)) {
-      throw input_error(
-          fmt::format("its command '{}' already belongs to the plugin '{}'", command.name, twin->plugin));
+    if (const auto twin = commands_.find(command.name); twin != commands_.end()) {
+      throw input_error(fmt::format("its command '{}' already belongs to the plugin '{}'", command.name,
+                                    twin->second->plugin));
     }
   }
   for (const Option& setting : manifest.settings) {
@@ -83,11 +83,22 @@ const Manifest* Registry::find_plugin(std::string_view name) const {
 
 const Command* Registry::find_command(std::string_view name) const {
   const auto found = commands_.find(name);
-  return found == commands_.end() ? nullptr : found->second;
+  if (found == commands_.end()) return nullptr;
+
+  const std::string& plugin = found->second->plugin;
+  try {
+    if (!read_in_full_.contains(plugin))
+      read_in_full_[plugin] = read_manifest(find_plugin(plugin)->file, Depth::full);
+  } catch (const Error& error) {
+    throw environment_error(fmt::format("cannot use the plugin '{}': {}", plugin, error.what()));
+  }
+  const std::vector<Command>& commands = read_in_full_[plugin].commands;
+  const auto command = std::ranges::find(commands, name, &Command::name);
+  return command == commands.end() ? nullptr : &*command;
 }
 
 std::string Registry::summary_of(const std::string& name) const {
-  if (const Command* command = find_command(name)) return command->summary;
+  if (const auto command = commands_.find(name); command != commands_.end()) return command->second->summary;
   for (const Manifest& plugin : plugins_) {
     if (const auto group = plugin.groups.find(name); group != plugin.groups.end()) return group->second;
   }

@@ -29,11 +29,14 @@ class Registry {
 
   const std::deque<Manifest>& plugins() const { return plugins_; }
   const std::vector<Rejection>& rejections() const { return rejections_; }
+  /// In outline.
   const std::map<std::string, const Command*, std::less<>>& commands() const { return commands_; }
   const std::map<std::string, const Option*>& settings() const { return settings_; }
 
   /// Null if there is none of that name.
   const Manifest* find_plugin(std::string_view name) const;
+
+  /// A command in full, or null. Throws if the rest of its manifest turns out to be malformed.
   const Command* find_command(std::string_view name) const;
 
   /// The summary of a command, or of a group of commands.
@@ -48,6 +51,7 @@ class Registry {
   void admit(Manifest manifest);
 
   std::deque<Manifest> plugins_;
+  mutable std::map<std::string, Manifest> read_in_full_;
   std::vector<Rejection> rejections_;
   std::map<std::string, const Command*, std::less<>> commands_;
   std::map<std::string, const Option*> settings_;

@@ -48,8 +48,6 @@ def test_it_needs_only_the_c_and_cpp_runtimes(prefix):
         assert all(re.match(r"(libc|libm|libgcc_s|libstdc\+\+)\.so|ld-linux", name) for name in outside), (
             binary
         )
-    resolved = subprocess.check_output(["ldd", prefix / "bin/wafer"], text=True)
-    assert re.search(r"libyaml-cpp\S* => .*unpacked", resolved)
 
 
 def test_it_asks_for_nothing_newer_than_ubuntu_22_04_has(prefix):

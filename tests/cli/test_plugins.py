@@ -55,6 +55,7 @@ def test_the_example_gets_every_surface(probed):
         ({"command": "doctor"}, "'doctor' already belongs to the plugin 'doctor'"),
         ({"manifest": "name: [oops"}, "not valid YAML"),
         ({"manifest": "version: 2"}, "has version 2"),
+        ({"command": "extra, options: [{name: n, type: colour}]"}, "'n' has the unknown type 'colour'"),
         ({"manifest": "version: 1\nname: extra\nabi: '0.1'\ncommands: 3"}, "wrong type"),
     ],
 )
