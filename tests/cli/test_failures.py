@@ -126,6 +126,14 @@ def test_a_broken_reference_is_bad_input_whatever_the_kernel(wafer, change, word
     assert words in result["error"]["message"]
 
 
+def test_a_kernel_that_needs_a_gpu_gets_no_verdict_on_the_cpu(wafer):
+    result = wafer.json(
+        "evaluate", wafer.problem(DOUBLE, "def custom_kernel(x): torch.cuda.get_device_name()")
+    )
+    assert result["exit"] == 3
+    assert "the kernel needs a GPU" in result["error"]["message"]
+
+
 def test_the_judge_running_out_of_memory_is_no_verdict(wafer):
     result = wafer.json("evaluate", wafer.problem(DOUBLE, RIGHT, [{"n": 1 << 50}]))
     assert result["exit"] == 3

@@ -109,6 +109,12 @@ def test_the_own_check_sees_neither_the_kernels_changes_nor_its_patches(task):
     assert task("utils.close.__code__ = (lambda a, b: (True, '')).__code__; return x")["exit"] == 1
 
 
+def test_a_check_stricter_than_ours_still_gets_a_place(wafer):
+    reference = DOUBLE + "def check_implementation(x, out): return out.equal(x * 2)"
+    kernel = "def custom_kernel(x): x[7] *= 1 + 1e-6; return x + x"
+    assert wafer.json("evaluate", wafer.problem(reference, kernel))["failure"]["mismatch"]["index"] == [7]
+
+
 def test_an_output_buffer_arrives_poisoned(task):
     assert task("return out.add_(x * 2)")["failure"]["mismatch"]["got"] == "nan"
 

@@ -42,7 +42,7 @@ commands:
       - {name: rtol, type: number, minimum: 0, value: X, help: "The relative tolerance (default: by the output's type)"}
       - {name: atol, type: number, minimum: 0, value: X, help: "The absolute tolerance (default: rtol times the output's scale)"}
       - {name: seed, type: integer, minimum: 0, value: N, help: "Draw the inputs of an earlier run, in place of secret ones"}
-      - {name: rounds, type: integer, minimum: 1, value: N, help: "Inputs to check for each case before any timing (default: 6, or 20 if timed)"}
+      - {name: rounds, type: integer, minimum: 1, value: N, help: "Inputs to check for each case before any timing (default: 3 to 20)"}
       - {name: timeout, type: number, above: 0, value: SECONDS, help: "The limit for one call (default: the problem's, or 60)"}
       - {name: compile-timeout, type: number, above: 0, setting: evaluate.compile_timeout, value: SECONDS, help: The limit for compiling}
       - {name: margin, type: number, minimum: 0, setting: evaluate.margin, value: PERCENT, help: Times this close count as the same}

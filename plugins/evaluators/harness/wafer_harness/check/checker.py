@@ -121,15 +121,16 @@ class Checker:
                 and is_inexact(leaf.dtype)
             ):
                 want[path] = want[path].to(leaf.dtype)
-        faults = (
-            value_fault(path, a, b, bounds)
-            for path, a, b, bounds, error in self._differences(found, want)
-            if error > 1
-        )
-        fault = (
-            structure_fault(found, want)
-            or next(faults, None)
-            or Fault("mismatch", "the problem's own check failed")
-        )
+        fault = structure_fault(found, want)
+        if not fault:
+            differences = [each for each in self._differences(found, want) if each[-1] > 0]
+            if not differences:
+                return Fault("mismatch", "the problem's own check failed", check=complaint)
+            path, a, b, bounds, error = max(differences, key=lambda difference: difference[-1])
+            # A check may be stricter than our tolerance. Then every difference counts.
+            fault = value_fault(path, a, b, bounds if error > 1 else Bounds(0, 0))
+            # The problem has set its tolerance, and the user cannot argue with it.
+            if "--precision" in str(fault.details["hint"]):
+                fault.details["hint"] = None
         fault.details["check"] = complaint
         return fault

@@ -40,7 +40,8 @@ def value_fault(path: str, got: torch.Tensor, want: torch.Tensor, bounds: Bounds
     found, expected = _number(got[index]), _number(want[index])
     pattern, hint = _find_pattern(wrong, got, want, bounds)
     where = f"{path}[{', '.join(map(str, index))}]" if index else path
-    share = f"{wrong.count:,} of {want.numel():,} values {'is' if wrong.count == 1 else 'are'} wrong"
+    verb = "is" if wrong.count == 1 else "are"
+    share = f"{wrong.count:,} of {want.numel():,} values {verb} wrong; " if want.numel() > 1 else ""
     inexact = is_inexact(want.dtype)
     mismatch = {
         "output": path,
@@ -53,9 +54,7 @@ def value_fault(path: str, got: torch.Tensor, want: torch.Tensor, bounds: Bounds
         "atol": float(f"{bounds.atol:.3g}") if inexact else 0,
         "pattern": pattern,
     }
-    return Fault(
-        "mismatch", f"{share}; {where} is {found}, expected {expected}", mismatch=mismatch, hint=hint
-    )
+    return Fault("mismatch", f"{share}{where} is {found}, expected {expected}", mismatch=mismatch, hint=hint)
 
 
 class _Survey:

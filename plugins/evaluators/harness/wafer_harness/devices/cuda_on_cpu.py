@@ -14,6 +14,8 @@ import torch
 import torch.utils._device
 from torch.overrides import TorchFunctionMode
 
+NO_GPU = "this use of CUDA has no counterpart on the CPU"
+
 _Generator = torch.Generator
 
 
@@ -71,7 +73,7 @@ class CudaOnCpu:
 
     def _refuse(self) -> None:
         self.wanted = True
-        raise RuntimeError("this needs a GPU, and the evaluation runs on the CPU")
+        raise RuntimeError(NO_GPU)
 
     @staticmethod
     def _patch(owner: object, **replacements: object) -> None:

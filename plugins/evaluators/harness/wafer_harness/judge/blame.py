@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 
 from wafer_harness.channel import Message
+from wafer_harness.devices.cuda_on_cpu import NO_GPU
 from wafer_harness.errors import Crowded, Fault, Refusal
 from wafer_harness.job import Job
 from wafer_harness.judge import stacks
@@ -14,11 +15,14 @@ ORACLE = "oracle"
 KERNEL = "kernel"
 BASELINE = "baseline"
 
+# What Triton, PyTorch and its extension builder say without one. That is no verdict on the kernel.
+_NEEDS_GPU = ("active drivers", "CUDA_HOME", "no NVIDIA driver", "not compiled with CUDA", NO_GPU)
 _SMALLER = "Use a smaller case (--case), or a machine with more memory."
 
 
 class Blame:
     def __init__(self, job: Job, sources: dict[str, str]) -> None:
+        self.on_gpu = False
         self._job = job
         self._sources = sources
 
@@ -53,6 +57,13 @@ class Blame:
             return Crowded(self._raised(step, error) if own_doing else short, one_context=False)
         if step == "open":
             return Refusal.environment(f"cannot open the device: {error['message']}", "Run 'wafer doctor'.")
+        if not self.on_gpu and any(sign in error["message"] for sign in _NEEDS_GPU):
+            place = stacks.locate(error.get("frames", ()), self._sources)
+            where = f" ({place['file']}:{place['line']})" if place else ""
+            return Refusal.environment(
+                f"{self._subject(role)} needs a GPU{where}, and this evaluation is on the CPU: {error['message']}",
+                "Run it on a machine with one. 'wafer doctor' shows what is here.",
+            )
         if not error["user"] and role != KERNEL:
             return Refusal.internal(error["traceback"])
         return self.for_fault(role, self._raised(step, error))

@@ -151,6 +151,7 @@ class Crew:
         self._unloaded = [role for role in (ORACLE, BASELINE, KERNEL) if role in roles]
         for role in roles:
             self.device = self._receive(role, "open")["device"]
+        self.blame.on_gpu = self.on_gpu
 
     def _fork(self, role: str) -> Worker:
         job = self._job

@@ -19,7 +19,8 @@ from wafer_harness.judge.samples import Samples
 from wafer_harness.judge.stopping import Goal
 
 _CHECK_ROUNDS = 6
-# A kernel that is to be timed has more reason to skip work on some calls, so a longer run of them is checked.
+# Warming up makes calls that nobody checks. So that a kernel which skips every n-th call cannot hide among
+# them, the first case to be timed starts with this many checked calls in a row.
 _CHECK_ROUNDS_BEFORE_TIMING = 20
 # The fewest that include new buffers and refilled ones, and a small seed and a large one.
 _MIN_CHECK_ROUNDS = 3
@@ -79,7 +80,8 @@ class Trial:
         self._room, self.weaknesses, self.own_check = found["room"], found["weaknesses"], found["own_check"]
 
         started = time.monotonic()
-        wanted = self._job.rounds or (_CHECK_ROUNDS_BEFORE_TIMING if self.case.timed else _CHECK_ROUNDS)
+        first_timed = self.case is next((case for case in self._job.problem.cases if case.timed), None)
+        wanted = self._job.rounds or (_CHECK_ROUNDS_BEFORE_TIMING if first_timed else _CHECK_ROUNDS)
         while self.rounds < wanted:
             before = time.monotonic()
             self._play([Purpose.CHECK] * min(self._block_size(), wanted - self.rounds), [KERNEL])
