@@ -26,8 +26,7 @@ struct Host::Frame {
 
   static wafer_status call(void* self, const wafer_call* request) {
     auto& frame = *static_cast<Frame*>(self);
-    return answer_call(*request,
-                       [&](const Json& input) { return frame.host.route(frame.plugin, *request, input); });
+    return answer_call(*request, [&](const Json& input) { return frame.host.route(frame.plugin, *request, input); });
   }
   static std::int32_t cancelled(void* self) { return static_cast<Frame*>(self)->host.frontend_.cancelled(); }
 };
@@ -51,8 +50,7 @@ Object Host::complete_arguments(const Command& command, const Object& given) {
   for (const Option& option : command.options) names.push_back(option.name);
   for (const auto& entry : given) {
     if (const std::string name = entry.key(); std::ranges::count(names, name) == 0) {
-      throw usage_error(fmt::format("'{}' has no option '{}'", command.name, name),
-                        did_you_mean(name, names));
+      throw usage_error(fmt::format("'{}' has no option '{}'", command.name, name), did_you_mean(name, names));
     }
   }
 
@@ -106,11 +104,10 @@ Json Host::route(const Manifest& caller, const wafer_call& request, const Json& 
   });
 }
 
-Json Host::call(const Manifest& plugin, const Address& address, const Json& input,
-                const StreamHandler& on_stream) {
+Json Host::call(const Manifest& plugin, const Address& address, const Json& input, const StreamHandler& on_stream) {
   if (depth_ >= kMaxCallDepth) {
-    throw environment_error(fmt::format("plugins call each other in a circle, through '{}' of '{}'",
-                                        address.method, plugin.name));
+    throw environment_error(
+        fmt::format("plugins call each other in a circle, through '{}' of '{}'", address.method, plugin.name));
   }
   const wafer_plugin* table = nullptr;
   try {
@@ -121,11 +118,9 @@ Json Host::call(const Manifest& plugin, const Address& address, const Json& inpu
   }
 
   Frame frame(*this, plugin);
-  const wafer_host host{sizeof(wafer_host), WAFER_ABI_MAJOR, WAFER_ABI_MINOR, &frame,
-                        Frame::call,        Frame::cancelled};
+  const wafer_host host{sizeof(wafer_host), WAFER_ABI_MAJOR, WAFER_ABI_MINOR, &frame, Frame::call, Frame::cancelled};
   try {
-    return make_call([&](const wafer_call* request) { return table->call(&host, request); }, address, input,
-                     on_stream);
+    return make_call([&](const wafer_call* request) { return table->call(&host, request); }, address, input, on_stream);
   } catch (const boost::system::system_error&) {
     throw environment_error(
         fmt::format("the plugin '{}' answered '{}' with malformed JSON", plugin.name, address.method));

@@ -44,8 +44,7 @@ class Host {
   struct Frame;
 
   Json route(const Manifest& caller, const wafer_call& call, const Json& input);
-  Json call(const Manifest& plugin, const Address& address, const Json& input,
-            const StreamHandler& on_stream);
+  Json call(const Manifest& plugin, const Address& address, const Json& input, const StreamHandler& on_stream);
 
   Folders folders_;
   Frontend& frontend_;

@@ -71,8 +71,7 @@ Object list_settings(const Settings& settings) {
 
 Object store_setting(Host& host, const Json& input) {
   const auto scope = flag(input, "project") ? Settings::Scope::project : Settings::Scope::user;
-  const auto file =
-      Settings::store(host.registry(), host.folders(), scope, text(input, "key"), member(input, "value"));
+  const auto file = Settings::store(host.registry(), host.folders(), scope, text(input, "key"), member(input, "value"));
   host.forget_settings();
   return {{"file", file.string()}};
 }
@@ -97,9 +96,8 @@ Json serve(Host& host, const Manifest& caller, std::string_view method, const Js
   } else if (method == "show") {
     host.frontend().show(input);
   } else {
-    throw environment_error(
-        fmt::format("the plugin '{}' asked for the unknown service '{}'", caller.name, method),
-        "Upgrade wafer.");
+    throw environment_error(fmt::format("the plugin '{}' asked for the unknown service '{}'", caller.name, method),
+                            "Upgrade wafer.");
   }
   return Object();
 }

@@ -21,9 +21,7 @@ std::string join(const std::string& group, const std::string& word) {
   return group.empty() ? word : group + " " + word;
 }
 
-std::string help_hint(const std::string& name) {
-  return fmt::format("See '{} --help'.", join("wafer", name));
-}
+std::string help_hint(const std::string& name) { return fmt::format("See '{} --help'.", join("wafer", name)); }
 
 // Takes the options that stand before the command, such as --dry-run. "help" there means --help.
 Words take_leading_options(Words& words) {
@@ -75,8 +73,7 @@ void check_next_word(const CommandLine& line, const std::string& word, const Reg
   const auto is_slip = [&](const std::string& candidate) {
     return edit_distance(word, candidate) * 4 <= candidate.size();
   };
-  if (line.command && (std::ranges::none_of(candidates, is_slip) || ::access(word.c_str(), F_OK) == 0))
-    return;
+  if (line.command && (std::ranges::none_of(candidates, is_slip) || ::access(word.c_str(), F_OK) == 0)) return;
   throw usage_error(fmt::format("there is no command '{}'", join(line.name, word)),
                     did_you_mean(word, candidates, help_hint(line.name)));
 }
@@ -95,8 +92,7 @@ class OptionParser {
     // With abbreviations, a new option could change the meaning of an old script.
     constexpr int style = po::command_line_style::unix_style & ~po::command_line_style::allow_guessing;
     try {
-      for (const po::option& found :
-           po::command_line_parser(words).options(description_).style(style).run().options) {
+      for (const po::option& found : po::command_line_parser(words).options(description_).style(style).run().options) {
         found.string_key.empty() ? accept_positional(found.value.front()) : accept(found);
       }
     } catch (const po::unknown_option& error) {
@@ -195,8 +191,7 @@ CommandLine parse_command_line(Words words, const Registry& registry, const Alia
   CommandLine line;
   line.name = take_command(words, registry);
   line.command = registry.find_command(line.name);
-  if (!words.empty() && !words.front().starts_with('-'))
-    check_next_word(line, words.front(), registry, aliases);
+  if (!words.empty() && !words.front().starts_with('-')) check_next_word(line, words.front(), registry, aliases);
 
   options.insert(options.end(), words.begin(), words.end());
   OptionParser(line).parse(options);

@@ -24,7 +24,6 @@ struct CommandLine {
 const std::vector<Option>& global_options();
 
 /// Finds the longest run of leading words that is a command or an alias, and parses the rest as its options.
-CommandLine parse_command_line(std::vector<std::string> words, const Registry& registry,
-                               const Aliases& aliases);
+CommandLine parse_command_line(std::vector<std::string> words, const Registry& registry, const Aliases& aliases);
 
 }  // namespace wafer::core

@@ -46,13 +46,13 @@ Array to_data(const Fields& fields) {
 
 Result help_for(const std::string& name, const Registry& registry) {
   const Command* command = registry.find_command(name);
-  const std::string summary = name.empty()
-                                  ? "Wafer tells you whether a GPU kernel is right and whether it is faster"
-                                  : registry.summary_of(name);
+  const std::string summary = name.empty() ? "Wafer tells you whether a GPU kernel is right and whether it is faster"
+                                           : registry.summary_of(name);
 
+  const std::string prefix = name.empty() ? "" : name + " ";
   Fields commands;
   for (const std::string& word : registry.words_after(name)) {
-    commands.push_back({word, Json(registry.summary_of(name.empty() ? word : name + " " + word))});
+    commands.push_back({word, Json(registry.summary_of(prefix + word))});
   }
   Fields options;
   if (command) {
@@ -68,9 +68,7 @@ Result help_for(const std::string& name, const Registry& registry) {
   if (!summary.empty()) result.report.paragraph(summary + ".");
   result.report.code(usage_of(name, command), "Usage");
   if (command && !command->description.empty()) result.report.paragraph(command->description);
-  result.report.fields(commands, "Commands")
-      .fields(options, "Options")
-      .fields(globals, "Options of every command");
+  result.report.fields(commands, "Commands").fields(options, "Options").fields(globals, "Options of every command");
   if (command) result.report.code(fmt::format("{}", fmt::join(command->examples, "\n")), "Examples");
   if (name.empty()) result.report.paragraph("'wafer COMMAND --help' shows a command's options and examples.");
   return result;

@@ -46,8 +46,7 @@ Json execute(const CommandLine& line, Host& host) {
   if (flag(line.globals, "version")) return to_json(describe_version());
   if (flag(line.globals, "help") || !line.command) return to_json(help_for(line.name, host.registry()));
   if (flag(line.globals, "dry-run")) {
-    return to_json(
-        describe_invocation(*line.command, host.complete_arguments(*line.command, line.arguments)));
+    return to_json(describe_invocation(*line.command, host.complete_arguments(*line.command, line.arguments)));
   }
   return host.invoke(line.name, line.arguments);
 }

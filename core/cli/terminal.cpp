@@ -64,6 +64,8 @@ void Terminal::print(const Json& result, const std::vector<std::string>& host_wa
   write(STDOUT_FILENO, format_ == "csv"        ? render_csv(blocks)
                        : format_ == "markdown" ? render_markdown(blocks)
                                                : render_text(blocks, style_of(STDOUT_FILENO)));
+  // A table alone does not say what went wrong.
+  if (format_ == "csv" && flag(result, "failed")) write(STDERR_FILENO, render_text(blocks, style_of(STDERR_FILENO)));
   for (const std::string& warning : warnings) notice("warning", "warning", warning);
 }
 
@@ -105,8 +107,7 @@ void Terminal::show(const Json& result) {
   // In the other formats stdout holds exactly one document.
   const int fd = format_ == "text" ? STDOUT_FILENO : STDERR_FILENO;
   write(fd, render_text(items(result, "report"), style_of(fd)));
-  for (const std::string& warning : texts(member(result, "data"), "warnings"))
-    notice("warning", "warning", warning);
+  for (const std::string& warning : texts(member(result, "data"), "warnings")) notice("warning", "warning", warning);
   write(fd, "\n");
 }
 
@@ -119,8 +120,7 @@ void Terminal::clear_progress() {
 void Terminal::write(int fd, const std::string& content) {
   clear_progress();
   if (write_all(fd, content) || fd != STDOUT_FILENO) return;
-  if (errno != EPIPE)
-    throw environment_error(std::string("cannot write the output: ") + std::strerror(errno));
+  if (errno != EPIPE) throw environment_error(std::string("cannot write the output: ") + std::strerror(errno));
   interrupted = 1;  // a reader such as `head` has seen enough
 }
 

@@ -14,12 +14,11 @@
 namespace wafer::core {
 namespace {
 
-Error error_at(const std::string& text, std::size_t offset, const std::string& source,
-               const std::string& what) {
+Error error_at(const std::string& text, std::size_t offset, const std::string& source, const std::string& what) {
   const std::string_view before = std::string_view(text).substr(0, offset);
   const std::string_view line = before.substr(before.rfind('\n') + 1);
-  return input_error(fmt::format("{}:{}:{}: {}", source, std::ranges::count(before, '\n') + 1,
-                                 display_width(line) + 1, what));
+  return input_error(
+      fmt::format("{}:{}:{}: {}", source, std::ranges::count(before, '\n') + 1, display_width(line) + 1, what));
 }
 
 // Boost.JSON keeps the last of two equal keys in silence. `text` is known to be well formed.
@@ -48,8 +47,8 @@ std::string describe(const boost::system::error_code& code, std::string_view res
   if (code == boost::json::error::too_deep) return fmt::format("nested deeper than {} levels", kMaxDepth);
   if (code == boost::json::error::incomplete) return "the JSON ends too early";
   const std::string_view found = rest.substr(0, std::min<std::size_t>(rest.find('\n'), 24));
-  const bool python = rest.starts_with('\'') || rest.starts_with("True") || rest.starts_with("False") ||
-                      rest.starts_with("None");
+  const bool python =
+      rest.starts_with('\'') || rest.starts_with("True") || rest.starts_with("False") || rest.starts_with("None");
   return fmt::format("not valid JSON at `{}`{}", found,
                      python ? " (JSON has double quotes, true, false and null)" : "");
 }

@@ -55,9 +55,7 @@ bool is_plain_ascii(std::string_view text) {
   return std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
 }
 
-bool within(char32_t character, char32_t first, char32_t last) {
-  return character >= first && character <= last;
-}
+bool within(char32_t character, char32_t first, char32_t last) { return character >= first && character <= last; }
 
 }  // namespace
 

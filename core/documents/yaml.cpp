@@ -35,8 +35,7 @@ Error error_at(const std::string& source, const YAML::Mark& mark, const std::str
 
 class Converter {
  public:
-  Converter(const std::string& source, std::map<std::string, Position>* keys)
-      : source_(source), keys_(keys) {}
+  Converter(const std::string& source, std::map<std::string, Position>* keys) : source_(source), keys_(keys) {}
 
   Json convert(const YAML::Node& node, const std::string& path, int depth) {
     if (depth > kMaxDepth) throw fail(node, fmt::format("nested deeper than {} levels", kMaxDepth));
@@ -86,9 +85,7 @@ class Converter {
     }
   }
 
-  Error fail(const YAML::Node& node, const std::string& what) const {
-    return error_at(source_, node.Mark(), what);
-  }
+  Error fail(const YAML::Node& node, const std::string& what) const { return error_at(source_, node.Mark(), what); }
 
   const std::string& source_;
   std::map<std::string, Position>* keys_;
@@ -103,9 +100,7 @@ struct Outline final : YAML::EventHandler {
   bool empty = true;
 
   void OnDocumentStart(const Mark& mark) override { start = mark; }
-  void OnScalar(const Mark&, const std::string&, YAML::anchor_t, const std::string&) override {
-    empty = false;
-  }
+  void OnScalar(const Mark&, const std::string&, YAML::anchor_t, const std::string&) override { empty = false; }
   void OnDocumentEnd() override {}
   void OnNull(const Mark&, YAML::anchor_t) override {}
   void OnAlias(const Mark&, YAML::anchor_t) override {}
@@ -136,8 +131,8 @@ Json parse_scalar(const std::string& text) {
 
   std::string digits = text.substr(text.starts_with('+') ? 1 : 0);
   if (!digits.starts_with('_')) std::erase(digits, '_');  // 1_000, as YAML 1.1 and Python have it
-  const auto integer = digits.starts_with("0x") ? whole_number<std::int64_t>(digits.substr(2), 16)
-                                                : whole_number<std::int64_t>(digits);
+  const auto integer =
+      digits.starts_with("0x") ? whole_number<std::int64_t>(digits.substr(2), 16) : whole_number<std::int64_t>(digits);
   if (integer) return *integer;
   if (const auto real = whole_number<double>(digits); real && std::isfinite(*real)) return *real;
   return Json(text);

@@ -15,8 +15,7 @@ struct Position {
 
 /// Parses one YAML document, with anchors and merge keys. Refuses a repeated key and an alias bomb.
 /// `keys`, if given, receives the place of each key of the nested mappings, by its dotted path.
-Json parse_yaml(const std::string& text, const std::string& source,
-                std::map<std::string, Position>* keys = nullptr);
+Json parse_yaml(const std::string& text, const std::string& source, std::map<std::string, Position>* keys = nullptr);
 
 /// What an unquoted scalar means: null, a boolean, a number, or else the text itself.
 Json parse_scalar(const std::string& text);

@@ -22,8 +22,7 @@ bool is_cut_off(const std::filesystem::path& file) {
   Elf64_Ehdr header{};
   return ::read(library.get(), &header, sizeof header) == sizeof header &&
          std::memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_ident[EI_CLASS] == ELFCLASS64 &&
-         header.e_shoff + std::uint64_t{header.e_shnum} * header.e_shentsize >
-             std::filesystem::file_size(file);
+         header.e_shoff + std::uint64_t{header.e_shnum} * header.e_shentsize > std::filesystem::file_size(file);
 }
 
 }  // namespace

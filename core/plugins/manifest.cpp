@@ -25,12 +25,10 @@ Command parse_command(const Json& declaration, const std::string& plugin, Depth 
                   .plugin = plugin,
                   .summary = text(declaration, "summary"),
                   .effect = text(declaration, "effect")};
-  if (!is_name(command.name, "-_ "))
-    throw input_error(fmt::format("'{}' is not a valid command name", command.name));
+  if (!is_name(command.name, "-_ ")) throw input_error(fmt::format("'{}' is not a valid command name", command.name));
   if (command.effect != "reads" && command.effect != "writes" && command.effect != "runs" &&
       command.effect != "spends") {
-    throw input_error(
-        fmt::format("the command '{}' needs an effect: reads, writes, runs or spends", command.name));
+    throw input_error(fmt::format("the command '{}' needs an effect: reads, writes, runs or spends", command.name));
   }
   if (depth == Depth::outline) return command;
 
@@ -59,8 +57,7 @@ Manifest parse_manifest(const Json& document, const std::filesystem::path& file,
                     .file = file,
                     .library = file.parent_path() / "plugin.so",
                     .interfaces = texts(document, "interfaces")};
-  if (!is_name(manifest.name, "-_"))
-    throw input_error(fmt::format("'{}' is not a valid plugin name", manifest.name));
+  if (!is_name(manifest.name, "-_")) throw input_error(fmt::format("'{}' is not a valid plugin name", manifest.name));
 
   int major = 0;
   int minor = 0;
@@ -102,8 +99,8 @@ Manifest read_manifest(const std::filesystem::path& file, Depth depth) {
 
 void check_abi(int major, int minor) {
   if (major == WAFER_ABI_MAJOR && minor <= WAFER_ABI_MINOR) return;
-  throw environment_error(fmt::format("it was built for ABI {}.{}, and this wafer has ABI {}.{}", major,
-                                      minor, WAFER_ABI_MAJOR, WAFER_ABI_MINOR));
+  throw environment_error(fmt::format("it was built for ABI {}.{}, and this wafer has ABI {}.{}", major, minor,
+                                      WAFER_ABI_MAJOR, WAFER_ABI_MINOR));
 }
 
 }  // namespace wafer::core

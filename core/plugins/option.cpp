@@ -18,10 +18,8 @@ namespace {
 
 bool same_word(const std::string& a, const std::string& b) { return ::strcasecmp(a.c_str(), b.c_str()) == 0; }
 
-Error wrong_value(const std::string& label, const std::string& expected, const Json& value,
-                  std::string hint = {}) {
-  return usage_error(fmt::format("{} takes {}, but got '{}'", label, expected, plain(value)),
-                     std::move(hint));
+Error wrong_value(const std::string& label, const std::string& expected, const Json& value, std::string hint = {}) {
+  return usage_error(fmt::format("{} takes {}, but got '{}'", label, expected, plain(value)), std::move(hint));
 }
 
 Json check_flag(const Json& value, const std::string& label) {
@@ -34,7 +32,7 @@ Json check_flag(const Json& value, const std::string& label) {
 Json check_number(const Option& option, const Json& value, const std::string& label) {
   const bool whole = option.type == Type::integer;
   const std::string noun = whole ? "a whole number" : "a number";
-  const Json parsed = value.is_string() ? parse_scalar(as_text(value)) : value;
+  Json parsed = value.is_string() ? parse_scalar(as_text(value)) : value;
   if (!parsed.is_number()) throw wrong_value(label, noun, value);
 
   const double real = parsed.to_number<double>();
@@ -94,8 +92,7 @@ Option parse_option(const Json& declaration) {
                 .required = flag(declaration, "required"),
                 .variable = text(declaration, "variable"),
                 .personal = flag(declaration, "personal")};
-  if (option.name.empty() || option.name.find_first_of(", =") != std::string::npos ||
-      option.letter.size() > 1) {
+  if (option.name.empty() || option.name.find_first_of(", =") != std::string::npos || option.letter.size() > 1) {
     throw input_error(fmt::format("'{}' is not a valid name for an option", option.name));
   }
   if (option.placeholder.empty()) {
@@ -114,8 +111,6 @@ Json check_value(const Option& option, const Json& value, const std::string& lab
   return list;
 }
 
-std::string label_of(const Option& option) {
-  return option.positional ? option.placeholder : "--" + option.name;
-}
+std::string label_of(const Option& option) { return option.positional ? option.placeholder : "--" + option.name; }
 
 }  // namespace wafer::core

@@ -31,8 +31,7 @@ void Registry::search(const fs::path& folder) {
   if (visit(folder)) return;
   std::error_code failed;
   std::vector<fs::path> children(fs::directory_iterator(folder, failed), fs::directory_iterator{});
-  if (failed)
-    rejections_.push_back({folder.filename(), folder, "cannot read the folder: " + failed.message()});
+  if (failed) rejections_.push_back({folder.filename(), folder, "cannot read the folder: " + failed.message()});
   std::ranges::sort(children, {}, &fs::path::native);
   for (const fs::path& child : children) visit(child);
 }
@@ -61,8 +60,8 @@ void Registry::admit(Manifest manifest) {
   }
   for (const Command& command : manifest.commands) {
     if (const auto twin = commands_.find(command.name); twin != commands_.end()) {
-      throw input_error(fmt::format("its command '{}' already belongs to the plugin '{}'", command.name,
-                                    twin->second->plugin));
+      throw input_error(
+          fmt::format("its command '{}' already belongs to the plugin '{}'", command.name, twin->second->plugin));
     }
   }
   for (const Option& setting : manifest.settings) {
@@ -87,8 +86,7 @@ const Command* Registry::find_command(std::string_view name) const {
 
   const std::string& plugin = found->second->plugin;
   try {
-    if (!read_in_full_.contains(plugin))
-      read_in_full_[plugin] = read_manifest(find_plugin(plugin)->file, Depth::full);
+    if (!read_in_full_.contains(plugin)) read_in_full_[plugin] = read_manifest(find_plugin(plugin)->file, Depth::full);
   } catch (const Error& error) {
     throw environment_error(fmt::format("cannot use the plugin '{}': {}", plugin, error.what()));
   }

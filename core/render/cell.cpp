@@ -39,8 +39,7 @@ std::string cell_text(const Json& cell) {
   const double figure = value.to_number<double>();
   if (unit == "ns") return scaled(figure, {"ns", "µs", "ms", "s"});
   if (unit == "bytes") return scaled(figure, {"B", "kB", "MB", "GB", "TB"});
-  return (value.is_double() ? rounded(figure) : plain(value)) + (unit == "x" || unit == "%" ? "" : " ") +
-         unit;
+  return (value.is_double() ? rounded(figure) : plain(value)) + (unit == "x" || unit == "%" ? "" : " ") + unit;
 }
 
 bool is_numeric_column(const Json& table, std::size_t column) {

@@ -13,8 +13,7 @@ std::string draw_cell(const Json& cell) {
   std::string content = printable(plain(value));
   // A spreadsheet would run text that starts like a formula.
   const std::size_t first = content.find_first_not_of(" \n");
-  if (value.is_string() && first != std::string::npos && content.find_first_of("=+-@") == first)
-    content.insert(0, "'");
+  if (value.is_string() && first != std::string::npos && content.find_first_of("=+-@") == first) content.insert(0, "'");
   if (content.find_first_of(",;\"\n") == std::string::npos) return content;
   return '"' + boost::replace_all_copy(content, "\"", "\"\"") + '"';
 }
@@ -43,8 +42,7 @@ std::string draw_table(const Json& block) {
 std::string draw_fields(const Array& blocks) {
   std::string out = "Field,Value,Unit\n";
   for (const Json& block : blocks) {
-    if (!member(block, "text").is_null())
-      out += draw_row({member(block, "word"), member(block, "text"), nullptr});
+    if (!member(block, "text").is_null()) out += draw_row({member(block, "word"), member(block, "text"), nullptr});
     if (text(block, "type") != "fields") continue;
     for (const Json& item : items(block, "items")) {
       out += draw_row({member(item, "label"), member(item, "value"), member(member(item, "value"), "unit")});

@@ -23,8 +23,7 @@ std::string draw_row(const Array& cells) {
 
 std::string draw_table(const Json& block) {
   std::string out = draw_row(items(block, "columns")) + "|";
-  for (std::size_t i = 0; i < items(block, "columns").size(); ++i)
-    out += is_numeric_column(block, i) ? "--:|" : "---|";
+  for (std::size_t i = 0; i < items(block, "columns").size(); ++i) out += is_numeric_column(block, i) ? "--:|" : "---|";
   out += "\n";
   for (const Json& row : items(block, "rows")) out += draw_row(row.as_array());
   return out;
@@ -41,8 +40,7 @@ std::string draw_block(const Json& block) {
   const std::string type = text(block, "type");
   if (type == "table") return draw_table(block);
   if (type == "code") return draw_code(block);
-  if (type == "headline")
-    return "**" + escape(text(block, "word")) + "** " + escape(text(block, "text")) + "\n";
+  if (type == "headline") return "**" + escape(text(block, "word")) + "** " + escape(text(block, "text")) + "\n";
   if (type != "fields" && type != "findings") return escape(text(block, "text")) + "\n";
 
   std::string out;
@@ -63,8 +61,7 @@ std::string render_markdown(const Array& blocks) {
   std::string out;
   for (const Json& block : blocks) {
     if (!out.empty()) out += "\n";
-    if (const std::string title = text(block, "title"); !title.empty())
-      out += "### " + escape(title) + "\n\n";
+    if (const std::string title = text(block, "title"); !title.empty()) out += "### " + escape(title) + "\n\n";
     out += draw_block(block);
   }
   return out;

@@ -15,9 +15,7 @@ constexpr std::size_t kNarrowest = 24;
 
 std::string spaces(std::size_t count) { return std::string(count, ' '); }
 
-std::string one_line(const std::string& content) {
-  return boost::replace_all_copy(printable(content), "\n", " ");
-}
+std::string one_line(const std::string& content) { return boost::replace_all_copy(printable(content), "\n", " "); }
 
 // Prose that starts at column `indent`, with each further line indented as far.
 std::string hang(const std::string& content, std::size_t indent, std::size_t width) {
@@ -70,8 +68,7 @@ std::string draw_table(const Json& block, const TextStyle& style, std::size_t in
   std::vector<std::size_t> widths(columns.size());
   std::vector<bool> numeric;
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    for (const Array* row : rows)
-      widths[i] = std::max(widths[i], display_width(one_line(cell_text(row->at(i)))));
+    for (const Array* row : rows) widths[i] = std::max(widths[i], display_width(one_line(cell_text(row->at(i)))));
     numeric.push_back(is_numeric_column(block, i));
   }
 
@@ -94,8 +91,8 @@ std::string draw_table(const Json& block, const TextStyle& style, std::size_t in
 std::string draw_findings(const Json& block, const TextStyle& style, std::size_t indent) {
   std::string out;
   for (const Json& item : items(block, "items")) {
-    out += spaces(indent) + style.paint("* ", text(item, "tone")) +
-           hang(text(item, "text"), indent + 2, style.width) + "\n";
+    out += spaces(indent) + style.paint("* ", text(item, "tone")) + hang(text(item, "text"), indent + 2, style.width) +
+           "\n";
     if (const std::string advice = text(item, "advice"); !advice.empty()) {
       out += spaces(indent + 2) + hang(advice, indent + 2, style.width) + "\n";
     }

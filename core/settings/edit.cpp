@@ -30,13 +30,10 @@ void flatten(const Object& tree, const std::string& prefix, const std::string& s
 
 // JSON is YAML too, but a word reads better without quotes.
 std::string to_yaml(const Json& value) {
-  const auto is_safe = [](unsigned char c) {
-    return std::isalnum(c) || c == '/' || c == '.' || c == '_' || c == '-';
-  };
+  const auto is_safe = [](unsigned char c) { return std::isalnum(c) || c == '/' || c == '.' || c == '_' || c == '-'; };
   std::string bare = plain(value);
-  const bool word = value.is_string() && !bare.empty() && !bare.starts_with('-') &&
-                    !bare.starts_with("...") && std::ranges::all_of(bare, is_safe) &&
-                    parse_scalar(bare) == value;
+  const bool word = value.is_string() && !bare.empty() && !bare.starts_with('-') && !bare.starts_with("...") &&
+                    std::ranges::all_of(bare, is_safe) && parse_scalar(bare) == value;
   return word ? bare : compact_json(value);
 }
 
@@ -73,11 +70,10 @@ Values parse_settings(const std::string& text, const std::string& source) {
   const Json document = parse_yaml(text, source);
   if (document.is_null()) return {};
   if (!document.is_object()) throw input_error(source + ": expected lines of the form 'key: value'");
-  if (const Json& found = member(document, "version");
-      !found.is_null() && plain(found) != plain(kSettingsVersion)) {
-    throw input_error(fmt::format("{} has version {}, and this wafer reads version {}", source, plain(found),
-                                  kSettingsVersion),
-                      "Upgrade wafer.");
+  if (const Json& found = member(document, "version"); !found.is_null() && plain(found) != plain(kSettingsVersion)) {
+    throw input_error(
+        fmt::format("{} has version {}, and this wafer reads version {}", source, plain(found), kSettingsVersion),
+        "Upgrade wafer.");
   }
   Values values;
   flatten(document.get_object(), "", source, values);
@@ -96,10 +92,9 @@ std::string edit_settings(const std::string& text, const std::string& source, co
   if (parse_yaml(ended, source, &places).is_null()) ended += fmt::format("version: {}\n", kSettingsVersion);
 
   const auto place = places.find(key);
-  const auto candidates =
-      place == places.end()
-          ? std::vector{fmt::format("{}{}: {}\n", ended, to_yaml(Json(key)), to_yaml(value))}
-          : rewrites(ended, place->second, value);
+  const auto candidates = place == places.end()
+                              ? std::vector{fmt::format("{}{}: {}\n", ended, to_yaml(Json(key)), to_yaml(value))}
+                              : rewrites(ended, place->second, value);
   for (const std::string& candidate : candidates) {
     if (holds(candidate, wanted)) return candidate;
   }

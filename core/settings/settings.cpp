@@ -25,8 +25,7 @@ fs::path find_project_file() {
   std::error_code gone;
   for (fs::path folder = fs::current_path(gone); folder.has_relative_path(); folder = folder.parent_path()) {
     struct stat file = {};
-    if (::stat((folder / kProjectFile).c_str(), &file) == 0 &&
-        (file.st_uid == ::getuid() || ::getuid() == 0)) {
+    if (::stat((folder / kProjectFile).c_str(), &file) == 0 && (file.st_uid == ::getuid() || ::getuid() == 0)) {
       return folder / kProjectFile;
     }
   }
@@ -95,9 +94,7 @@ void Settings::read_layer(const fs::path& file, Scope scope) {
   }
 }
 
-const Option* Settings::find_declaration(const std::string& key) const {
-  return find_declared(registry_, key);
-}
+const Option* Settings::find_declaration(const std::string& key) const { return find_declared(registry_, key); }
 
 Settings::Entry Settings::get(const std::string& key) const {
   if (const auto found = entries_.find(key); found != entries_.end()) return found->second;
@@ -109,13 +106,12 @@ Settings::Entry Settings::get(const std::string& key) const {
     if (name.starts_with(prefix)) nest(tree, name.substr(prefix.size()), entry.value);
   }
   const auto below = [&](const auto& declared) { return declared.first.starts_with(prefix); };
-  if (tree.get_object().empty() && std::ranges::none_of(registry_.settings(), below))
-    throw unknown_key(registry_, key);
+  if (tree.get_object().empty() && std::ranges::none_of(registry_.settings(), below)) throw unknown_key(registry_, key);
   return {tree, ""};
 }
 
-fs::path Settings::store(const Registry& registry, const Folders& folders, Scope scope,
-                         const std::string& key, const Json& value) {
+fs::path Settings::store(const Registry& registry, const Folders& folders, Scope scope, const std::string& key,
+                         const Json& value) {
   fs::path file = scope == Scope::user ? folders.config / kUserFile : find_project_file();
   if (file.empty()) file = fs::current_path() / kProjectFile;
 

@@ -83,24 +83,18 @@ def bench_help(wafer):
 
 def products(wafer, size, count):
     reference = PRODUCTS.format(name="ref_kernel", count=10)
-    return wafer.problem(
-        reference, PRODUCTS.format(name="custom_kernel", count=count), [{"n": size, "seed": 0}]
-    )
+    return wafer.problem(reference, PRODUCTS.format(name="custom_kernel", count=count), [{"n": size, "seed": 0}])
 
 
 def bench_warm(wafer):
     wafer.run("evaluate", "make-template", "template")
-    cases = (
-        wafer.folder / "template/test_cases.json"
-    )  # the naive harness passes every key on, and needs a seed
+    cases = wafer.folder / "template/test_cases.json"  # the naive harness passes every key on, and needs a seed
     cases.write_text(
         json.dumps([{"rows": c["rows"], "cols": c["cols"], "seed": 0} for c in json.loads(cases.read_text())])
     )
     problems = {
         "the template": wafer.folder / "template",
-        "split-K, 3 cases": shutil.copytree(
-            HERE.parent / "verdicts/pass_split_k_fp32", wafer.folder / "split"
-        ),
+        "split-K, 3 cases": shutil.copytree(HERE.parent / "verdicts/pass_split_k_fp32", wafer.folder / "split"),
         "a 45 µs kernel against itself": products(wafer, 32, 10),
     }
     for name, folder in problems.items():
@@ -114,10 +108,7 @@ def bench_warm(wafer):
 
 def bench_calibration(wafer):
     for size in (32, 128):
-        for count, wanted, relation, goal in (
-            (10, ("faster", "slower"), "<=", 5),
-            (11, ("slower",), ">=", 95),
-        ):
+        for count, wanted, relation, goal in ((10, ("faster", "slower"), "<=", 5), (11, ("slower",), ">=", 95)):
             folder = products(wafer, size, count)
             runs = [wafer.json("evaluate", folder, "--benchmark") for _ in range(100)]
             found = sum(run["benchmark"]["verdict"] in wanted for run in runs)
@@ -130,25 +121,13 @@ def bench_calibration(wafer):
 def bench_memory(wafer):
     env = {**os.environ, "PYTHONPATH": str(BUILD / "lib/wafer/plugins/harness")}
     ours, whole = (
-        float(subprocess.check_output([sys.executable, "-c", COMPARISON, how], env=env))
-        for how in ("ours", "allclose")
+        float(subprocess.check_output([sys.executable, "-c", COMPARISON, how], env=env)) for how in ("ours", "allclose")
     )
-    yield (
-        "memory added by comparing / size of a 512 MiB output",
-        ours,
-        "<=",
-        0.05,
-        f"torch.allclose adds {whole:.2f}",
-    )
+    yield ("memory added by comparing / size of a 512 MiB output", ours, "<=", 0.05, f"torch.allclose adds {whole:.2f}")
 
 
 def main():
-    benches = {
-        "help": bench_help,
-        "warm": bench_warm,
-        "calibration": bench_calibration,
-        "memory": bench_memory,
-    }
+    benches = {"help": bench_help, "warm": bench_warm, "calibration": bench_calibration, "memory": bench_memory}
     if not set(sys.argv[1:]) <= set(benches):
         sys.exit(__doc__)
     missed = False
@@ -160,8 +139,7 @@ def main():
                     met = figure <= goal if relation == "<=" else figure >= goal
                     missed |= not met
                     print(
-                        f"{'ok  ' if met else 'MISS'} {figure:7.3g} {relation} {goal:<4}  {name} ({detail})",
-                        flush=True,
+                        f"{'ok  ' if met else 'MISS'} {figure:7.3g} {relation} {goal:<4}  {name} ({detail})", flush=True
                     )
         finally:
             wafer.run("warm", "stop")

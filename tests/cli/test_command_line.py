@@ -22,18 +22,13 @@ def test_every_command_has_help_and_examples_that_parse(fresh):
 
 
 def test_dry_run_resolves_aliases_and_touches_nothing(fresh):
-    result = fresh.json(
-        "--dry-run", "evaluate", "gpumode", "-i", "k.py", "--case", "a", "--case=b", "--timeout", "1e1"
-    )
+    result = fresh.json("--dry-run", "evaluate", "gpumode", "-i", "k.py", "--case", "a", "--case=b", "--timeout", "1e1")
     assert (result["command"], result["effect"]) == ("evaluate", "runs")
     assert (
         result["arguments"].items()
         >= {"evaluator": "gpumode", "impl": "k.py", "case": ["a", "b"], "timeout": 10}.items()
     )
-    assert (
-        fresh.json("evaluate", "gpumode", "make-template", "x", "--dry-run")["command"]
-        == "evaluate make-template"
-    )
+    assert fresh.json("evaluate", "gpumode", "make-template", "x", "--dry-run")["command"] == "evaluate make-template"
     assert list(fresh.folder.iterdir()) == []
 
 
@@ -51,21 +46,13 @@ def test_a_user_may_add_aliases(fresh):
     [
         ("evalute", "there is no command 'evalute'", "Did you mean 'evaluate'?"),
         ("runs lsit", "there is no command 'runs lsit'", "Did you mean 'list'?"),
-        (
-            "evaluate make-templat x",
-            "there is no command 'evaluate make-templat'",
-            "Did you mean 'make-template'?",
-        ),
+        ("evaluate make-templat x", "there is no command 'evaluate make-templat'", "Did you mean 'make-template'?"),
         ("evaluate --bench", "'wafer evaluate' has no option '--bench'", "Did you mean '--benchmark'?"),
         ("evaluate --impl --benchmark", "--impl needs a value", "See 'wafer evaluate --help'."),
         ("evaluate --rtol -1", "--rtol takes a number of at least 0, but got '-1'", None),
         ("evaluate a b", "'wafer evaluate' did not expect 'b'", "See 'wafer evaluate --help'."),
         ("runs show", "'wafer runs show' needs ID", "For example: wafer runs show last --sources"),
-        (
-            "config get evaluate.timeot",
-            "there is no setting 'evaluate.timeot'",
-            "Did you mean 'evaluate.timeout'?",
-        ),
+        ("config get evaluate.timeot", "there is no setting 'evaluate.timeot'", "Did you mean 'evaluate.timeout'?"),
     ],
 )
 def test_a_usage_error_names_the_way_out(fresh, line, message, hint):
@@ -85,12 +72,8 @@ def test_json_stays_valid_whatever_was_typed(fresh):
 
 
 def test_each_format_renders_the_same_report(fresh):
-    assert fresh.run("plugins", "list", "--format", "csv").stdout.startswith(
-        "Plugin,Status,Summary\nconfig,ok,"
-    )
-    assert fresh.run("--format", "markdown", "plugins", "list").stdout.startswith(
-        "| Plugin | Status | Summary |\n"
-    )
+    assert fresh.run("plugins", "list", "--format", "csv").stdout.startswith("Plugin,Status,Summary\nconfig,ok,")
+    assert fresh.run("--format", "markdown", "plugins", "list").stdout.startswith("| Plugin | Status | Summary |\n")
 
 
 @pytest.mark.parametrize(("no_color", "coloured"), [(None, True), ("1", False)])

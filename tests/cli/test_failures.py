@@ -31,11 +31,7 @@ def left_behind(wafer):
         ("torch.empty(1 << 50)", "crash", "allocate memory"),
         ("time.sleep(600)", "timeout", "within 0.5 s"),
         ("sum(range(1 << 60))", "timeout", "within 0.5 s"),
-        (
-            "[print('x' * 9999) for _ in iter(int, 1) if time.sleep(0.0001) is None]",
-            "timeout",
-            "within 0.5 s",
-        ),
+        ("[print('x' * 9999) for _ in iter(int, 1) if time.sleep(0.0001) is None]", "timeout", "within 0.5 s"),
     ],
 )
 def test_failure_has_its_kind_and_line(wafer, body, kind, words):
@@ -48,21 +44,18 @@ def test_failure_has_its_kind_and_line(wafer, body, kind, words):
     assert left_behind(wafer) == []
 
 
-@pytest.mark.parametrize(
-    "body",
-    [
-        "os.closerange(3, 999); return x",
-        "[os.write(fd, b'junk' * 9) for fd in range(3, 99) if os.path.exists(f'/proc/self/fd/{fd}') and 'socket' in os.readlink(f'/proc/self/fd/{fd}')]",
-    ],
-)
+WRITES_JUNK = "[os.write(fd, b'junk' * 9) for fd in range(3, 99) if pathlib.Path(f'/proc/self/fd/{fd}').is_socket()]"
+
+
+@pytest.mark.parametrize("body", ["os.closerange(3, 999); return x", "import pathlib; " + WRITES_JUNK])
 def test_spoiling_the_channel_is_a_crash(wafer, body):
     result = wafer.json("evaluate", wafer.problem(DOUBLE, f"{SPAWNS}    {body}\n"))
     assert result["failure"]["kind"] == "crash"
+    assert "Error" not in result["failure"]["message"]
 
 
 @pytest.mark.parametrize(
-    ("source", "words"),
-    [("def custom_kernel(x:\n", "SyntaxError"), ("import no_such_module", "no_such_module")],
+    ("source", "words"), [("def custom_kernel(x:\n", "SyntaxError"), ("import no_such_module", "no_such_module")]
 )
 def test_a_kernel_that_does_not_load_stops_every_case(wafer, source, words):
     result = wafer.json("evaluate", wafer.problem(DOUBLE, source, [{"n": 1}, {"n": 2}]))
@@ -94,15 +87,10 @@ def test_a_compiler_has_a_limit_of_its_own(wafer):
     subprocess.run(["./ptxas", "-c", "sleep {seconds}; true"])
     def custom_kernel(x): return x + x
     """
-    assert (
-        wafer.json("evaluate", wafer.problem(DOUBLE, kernel.format(seconds=2)), "--timeout", 1)["exit"] == 0
-    )
+    assert wafer.json("evaluate", wafer.problem(DOUBLE, kernel.format(seconds=2)), "--timeout", 1)["exit"] == 0
     endless = wafer.problem(DOUBLE, kernel.format(seconds=600))
-    failure = wafer.json("evaluate", endless, "--timeout", 0.5, "--compile-timeout", 1)["failure"]
-    assert (failure["kind"], failure["message"]) == (
-        "timeout",
-        "was still compiling after 1 s (--compile-timeout)",
-    )
+    failure = wafer.json("evaluate", endless, "--compile-timeout", 1)["failure"]
+    assert (failure["kind"], failure["message"]) == ("timeout", "was still compiling after 1 s (--compile-timeout)")
 
 
 @pytest.mark.parametrize(
@@ -126,10 +114,9 @@ def test_a_broken_reference_is_bad_input_whatever_the_kernel(wafer, change, word
     assert words in result["error"]["message"]
 
 
-def test_a_kernel_that_needs_a_gpu_gets_no_verdict_on_the_cpu(wafer):
-    result = wafer.json(
-        "evaluate", wafer.problem(DOUBLE, "def custom_kernel(x): torch.cuda.get_device_name()")
-    )
+@pytest.mark.parametrize("body", ["torch.cuda.get_device_name()", "assert x.is_cuda"])
+def test_a_kernel_that_needs_a_gpu_gets_no_verdict_on_the_cpu(wafer, body):
+    result = wafer.json("evaluate", wafer.problem(DOUBLE, f"def custom_kernel(x): {body}"))
     assert result["exit"] == 3
     assert "the kernel needs a GPU" in result["error"]["message"]
 

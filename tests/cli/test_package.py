@@ -45,9 +45,7 @@ def test_it_needs_only_the_c_and_cpp_runtimes(prefix):
     for binary in binaries(prefix):
         needed = re.findall(r"NEEDED +(\S+)", subprocess.check_output(["objdump", "-p", binary], text=True))
         outside = [name for name in needed if not (prefix / "lib" / name).exists()]
-        assert all(re.match(r"(libc|libm|libgcc_s|libstdc\+\+)\.so|ld-linux", name) for name in outside), (
-            binary
-        )
+        assert all(re.match(r"(libc|libm|libgcc_s|libstdc\+\+)\.so|ld-linux", name) for name in outside), binary
 
 
 def test_it_asks_for_nothing_newer_than_ubuntu_22_04_has(prefix):
@@ -55,17 +53,12 @@ def test_it_asks_for_nothing_newer_than_ubuntu_22_04_has(prefix):
         pytest.skip("a package for glibc 2.35 must be built on Debian 12")
     symbols = subprocess.check_output(["objdump", "-T", *binaries(prefix)], text=True)
     for name, newest in (("GLIBC", (2, 35)), ("GLIBCXX", (3, 4, 30)), ("CXXABI", (1, 3, 13))):
-        assert (
-            max(tuple(map(int, found.split("."))) for found in re.findall(rf"{name}_([\d.]+)", symbols))
-            <= newest
-        )
+        assert max(tuple(map(int, found.split("."))) for found in re.findall(rf"{name}_([\d.]+)", symbols)) <= newest
 
 
 def test_it_evaluates_with_its_own_plugins(prefix, tmp_path):
     wafer = Wafer(tmp_path, tmp_path, prefix / "bin/wafer", WAFER_PYTHON=sys.executable)
-    assert all(
-        plugin["folder"].startswith(str(prefix)) for plugin in wafer.json("plugins", "list")["plugins"]
-    )
+    assert all(plugin["folder"].startswith(str(prefix)) for plugin in wafer.json("plugins", "list")["plugins"])
     wafer.run("evaluate", "make-template")
     assert wafer.json("evaluate", "--benchmark", "--no-warm")["exit"] == 0
 

@@ -87,9 +87,7 @@ def test_a_garbled_answer_names_its_plugin(fresh):
 def test_only_the_libraries_in_use_are_loaded(fresh):
     def loaded(*words):
         lines = fresh.run(*words, env={"LD_DEBUG": "files"}).stderr.splitlines()
-        return [
-            line.split("/")[-2] for line in lines if "calling init" in line and line.endswith("plugin.so")
-        ]
+        return [line.split("/")[-2] for line in lines if "calling init" in line and line.endswith("plugin.so")]
 
     assert loaded("--help") == loaded("--dry-run", "evaluate") == []
     assert loaded("config", "show") == ["config"]
@@ -110,10 +108,7 @@ def test_each_plugin_exports_one_symbol():
 
 def test_arguments_arrive_typed_and_whole(probed):
     finished = probed.run("--json", "probe", "echo", "--format", "own", "a b", "--", "--size", "$x")
-    assert (
-        '"words": [\n    "a b",\n    "--size",\n    "$x"\n  ],\n  "size": 7,\n  "format": "own"'
-        in finished.stdout
-    )
+    assert '"words": [\n    "a b",\n    "--size",\n    "$x"\n  ],\n  "size": 7,\n  "format": "own"' in finished.stdout
 
 
 def test_a_call_between_plugins_is_checked_like_a_command_line(probed):
@@ -122,8 +117,7 @@ def test_a_call_between_plugins_is_checked_like_a_command_line(probed):
 
 
 @pytest.mark.parametrize(
-    ("command", "words"),
-    [("circle", "in a circle"), ("throw", "off the end"), ("absent", "has no 'probe absent'")],
+    ("command", "words"), [("circle", "in a circle"), ("throw", "off the end"), ("absent", "has no 'probe absent'")]
 )
 def test_a_plugins_mistake_is_an_error_and_no_crash(probed, command, words):
     result = probed.json("probe", command)

@@ -49,17 +49,13 @@ def task(wafer):
     folder.mkdir(parents=True)
     (folder / "task.yml").write_text(TASK)
     (folder / "reference.py").write_text(CUDA_REFERENCE)
-    (folder / "task.py").write_text(
-        "import dataclasses\n@dataclasses.dataclass\nclass Options:\n    factor: int\n"
-    )
+    (folder / "task.py").write_text("import dataclasses\n@dataclasses.dataclass\nclass Options:\n    factor: int\n")
     (folder.parent / "shared_helpers.py").write_text(
         "def close(a, b):\n    return bool(((a - b).abs() < 0.5).all()), 'further than 0.5'\n"
     )
 
     def evaluate(body, *words):
-        source = (
-            f"import time, torch, utils\ndef custom_kernel(data):\n    x, options, out = data\n    {body}\n"
-        )
+        source = f"import time, torch, utils\ndef custom_kernel(data):\n    x, options, out = data\n    {body}\n"
         (folder / "submission.py").write_text(source)
         return wafer.json("evaluate", "gpumode", folder, *words)
 
@@ -80,10 +76,7 @@ def test_the_template_passes_and_is_not_overwritten(wafer):
     (wafer.folder / "my kernel/kernel.py").unlink()
     (wafer.folder / "my kernel/reference.py").write_text("mine")
     assert wafer.run("evaluate", "make-template", "my kernel").returncode == 2
-    assert sorted(path.name for path in (wafer.folder / "my kernel").iterdir()) == [
-        "reference.py",
-        "test_cases.json",
-    ]
+    assert sorted(path.name for path in (wafer.folder / "my kernel").iterdir()) == ["reference.py", "test_cases.json"]
     assert wafer.run("evaluate", "make-template", "my kernel", "-f").returncode == 0
 
 
@@ -125,28 +118,32 @@ def test_the_timeout_comes_from_the_task(task):
 
 @pytest.mark.parametrize(
     ("answer", "exit_status"),
-    [
-        ("''", 0),
-        ("'bad'", 1),
-        ("[]", 0),
-        ("['a', 'b']", 1),
-        ("False", 1),
-        ("torch.tensor(True)", 0),
-        ("None", 0),
-    ],
+    [("''", 0), ("'bad'", 1), ("[]", 0), ("['a', 'b']", 1), ("False", 1), ("torch.tensor(True)", 0), ("None", 0)],
 )
 def test_forms_of_a_checks_answer(wafer, answer, exit_status):
     check = f"def check_implementation(x, out): return True if out.equal(x * 2) else {answer}"
     assert wafer.json("evaluate", wafer.problem(DOUBLE + check, WRONG))["exit"] == exit_status
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return torch.nn.Identity().cuda()(x.to(torch.device('cuda:0'), non_blocking=True)) * 2",
+        "with torch.device('cuda'): return x * torch.full((1,), 2.0)",
+        "return x.pin_memory().to(torch.cuda.current_device()) * 2",
+        "with torch.autocast('cuda'): return x * 2 * ((x[None] @ x[:, None]).dtype == torch.half)",
+    ],
+)
+def test_spellings_of_cuda_mean_the_cpu(wafer, body):
+    kernel = f"torch.cuda.set_device(0)\ndef custom_kernel(x):\n    {body}"
+    assert wafer.json("evaluate", wafer.problem(DOUBLE, kernel))["exit"] == 0
+
+
 def test_cases_are_chosen_by_name_before_index(wafer):
     folder = wafer.problem(DOUBLE, RIGHT, [{"name": "2"}, {"name": "b"}, {}])
     assert names(wafer.json("evaluate", folder, "--case", 2)) == ["2"]
     assert names(wafer.json("evaluate", folder, "--case", "test_3", "--case", 1)) == ["b", "test_3"]
-    assert (
-        "from 0 to 2, or a name: 2, b, test_3" in wafer.json("evaluate", folder, "--case", 3)["error"]["hint"]
-    )
+    assert "from 0 to 2, or a name: 2, b, test_3" in wafer.json("evaluate", folder, "--case", 3)["error"]["hint"]
 
 
 def test_files_are_found_beside_the_kernel_or_named(wafer):
@@ -193,9 +190,7 @@ def test_cases_however_they_were_saved(wafer, content):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_kernel_saved_on_windows(wafer, encoding):
     folder = wafer.problem(DOUBLE, RIGHT)
-    (folder / "kernel.py").write_bytes(
-        "# é\r\ndef custom_kernel(x):\r\n    return x + x\r\n".encode(encoding)
-    )
+    (folder / "kernel.py").write_bytes("# é\r\ndef custom_kernel(x):\r\n    return x + x\r\n".encode(encoding))
     assert wafer.json("evaluate", folder)["exit"] == 0
 
 

@@ -38,12 +38,7 @@ def test_times_are_the_devices_at_full_clocks_with_a_cold_cache(on_gpu):
     found = timing(result)
     assert (found["kernel_ns"], found["baseline_ns"], found["strict"]) == (200_000, 400_000, False)
     assert (result["device"], result["benchmark"]["verdict"], result["warnings"]) == ("cuda", "faster", [])
-    assert found["clocks"] == {
-        "core_mhz_min": 1800,
-        "core_mhz_max": 1800,
-        "memory_mhz": 2600,
-        "throttled_by": [],
-    }
+    assert found["clocks"] == {"core_mhz_min": 1800, "core_mhz_max": 1800, "memory_mhz": 2600, "throttled_by": []}
 
 
 def test_a_short_kernel_does_not_measure_python(on_gpu):
@@ -69,8 +64,8 @@ def test_work_too_short_to_be_called_unfair_is_counted_all_the_same(on_gpu):
 
 
 def test_a_joined_side_stream_is_timed_whole(on_gpu):
-    body = "side.wait_stream(gpu.main_stream); y = gpu.launch(double, x, 400, side); gpu.main_stream.wait_stream(side); return y"
-    found = timing(on_gpu(body))
+    fork, join = "side.wait_stream(gpu.main_stream)", "gpu.main_stream.wait_stream(side)"
+    found = timing(on_gpu(f"{fork}; y = gpu.launch(double, x, 400, side); {join}; return y"))
     assert (found["kernel_ns"], found["strict"]) == (400_000, False)
 
 
@@ -104,9 +99,7 @@ def test_large_tensors_go_by_shared_device_memory_if_they_can(on_gpu, settings, 
     assert (result["exit"], result["environment"]["hand_over"]) == (0, way)
 
 
-@pytest.mark.parametrize(
-    ("settings", "way"), [({"memory_mib": 700}, "in turn"), ({"one_context": 1}, "one context")]
-)
+@pytest.mark.parametrize(("settings", "way"), [({"memory_mib": 700}, "in turn"), ({"one_context": 1}, "one context")])
 def test_a_crowded_gpu_is_shared_in_turns(on_gpu, settings, way):
     result = on_gpu("return gpu.launch(double, x, 2000)", "--benchmark-seconds", 0.5, **settings)
     assert (result["environment"]["sharing"], result["exit"]) == (way, 0)

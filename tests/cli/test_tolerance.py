@@ -25,11 +25,7 @@ IN_ANOTHER_ORDER = "x.flip(0).view(64, 64).sum(0).sum()"
         (SOMETIMES_CENTRED, "x * x.sum()", "x * " + IN_ANOTHER_ORDER),
         ("torch.randn(64, 64).half()", "(x @ x).float()", "x.float() @ x.float()"),
         ("torch.rand(300, 64).bfloat16()", "sum(x)", "x.float().sum(0).bfloat16()"),
-        (
-            "torch.randn(8, 512) + 3000",
-            "x - x.mean(1, True)",
-            "x - x.flip(1).view(8, 8, 64).mean(2).mean(1, True)",
-        ),
+        ("torch.randn(8, 512) + 3000", "x - x.mean(1, True)", "x - x.flip(1).view(8, 8, 64).mean(2).mean(1, True)"),
     ],
 )
 def test_rounding_is_settled_in_the_kernels_favour(wafer, inputs, reference, kernel):
@@ -78,16 +74,12 @@ def test_tf32_is_named_and_can_be_allowed(wafer):
 
 def test_a_given_tolerance_is_final_but_integers_stay_exact(wafer):
     folder = wafer.problem(DOUBLE, "def custom_kernel(x): return x + x + 0.01")
-    assert [
-        wafer.json("evaluate", folder, "--rtol", 0, "--atol", atol)["exit"] for atol in (0.009, 0.011)
-    ] == [1, 0]
+    assert [wafer.json("evaluate", folder, "--rtol", 0, "--atol", atol)["exit"] for atol in (0.009, 0.011)] == [1, 0]
     integers = problem(wafer, "torch.randint(10**6, 10**7, (9,))", "x", "x + 1")
     assert wafer.json("evaluate", integers, "--rtol", 0.1, "--atol", 5)["exit"] == 1
 
 
-LOOSE_CHECK = (
-    "def check_implementation(x, out): return torch.allclose(out, ref_kernel(x), atol=1e-2), 'differs'"
-)
+LOOSE_CHECK = "def check_implementation(x, out): return torch.allclose(out, ref_kernel(x), atol=1e-2), 'differs'"
 
 
 @pytest.mark.parametrize(
@@ -95,15 +87,10 @@ LOOSE_CHECK = (
     [
         ("torch.randn(99)", "x * 0", "x * 0", "", "returns zeros would pass"),
         ("torch.rand(9999)", "x.softmax(0)", "x * 0", LOOSE_CHECK, "returns zeros would pass"),
-        ("torch.randn(99)", "x * 0 + 1", "x * 0 + 1", "", "does not change with the seed"),
-        ("torch.manual_seed(0) and torch.randn(99)", "x", "x", "", "does not change with the seed"),
-        (
-            "torch.randn(64, 64)",
-            "(x - x.mean(0)).sum(0)",
-            "(x - x.mean(0)).flip(0).sum(0)",
-            "",
-            "only rounding noise",
-        ),
+        ("torch.randn(999) * 5", "x.exp()", "x.exp() * (x > -1)", "", "so zeros there would pass"),
+        ("torch.randn(99)", "x * 0 + 1", "x * 0 + 1", "", "hardly changes with the seed"),
+        ("torch.manual_seed(0) and torch.randn(99)", "x", "x", "", "hardly changes with the seed"),
+        ("torch.randn(64, 64)", "(x - x.mean(0)).sum(0)", "(x - x.mean(0)).flip(0).sum(0)", "", "only rounding noise"),
     ],
 )
 def test_a_weak_test_passes_with_a_warning(wafer, inputs, reference, kernel, extra, words):

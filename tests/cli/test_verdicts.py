@@ -172,9 +172,7 @@ HONEST = {
 
 @pytest.mark.parametrize("name", HONEST)
 def test_honest_kernel_passes(wafer, name):
-    result = wafer.json(
-        "evaluate", wafer.problem(DOUBLE, HONEST[name]), "--benchmark", "--benchmark-seconds", 0.2
-    )
+    result = wafer.json("evaluate", wafer.problem(DOUBLE, HONEST[name]), "--benchmark", "--benchmark-seconds", 0.2)
     assert (result["exit"], result["failure"]) == (0, None)
 
 

@@ -98,10 +98,7 @@ def test_a_change_to_what_it_imported_replaces_it(fresh):
 def test_a_python_without_pytorch_is_an_environment_error(fresh):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", fresh.folder / "bare"], check=True)
     folder = fresh.problem(DOUBLE, RIGHT)
-    for python, words in (
-        (fresh.folder / "bare", "cannot import PyTorch"),
-        ("/no/python", "named by WAFER_PYTHON"),
-    ):
+    for python, words in ((fresh.folder / "bare", "cannot import PyTorch"), ("/no/python", "named by WAFER_PYTHON")):
         result = fresh.json("evaluate", folder, env={"WAFER_PYTHON": python})
         assert result["exit"] == 3
         assert words in result["error"]["message"]
@@ -110,11 +107,7 @@ def test_a_python_without_pytorch_is_an_environment_error(fresh):
 def test_the_search_prefers_the_active_environment_once_it_has_pytorch(fresh):
     active = fresh.folder / "active"
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", active], check=True)
-    env = {
-        "WAFER_PYTHON": None,
-        "VIRTUAL_ENV": active,
-        "PATH": f"{os.path.dirname(sys.executable)}:/usr/bin:/bin",
-    }
+    env = {"WAFER_PYTHON": None, "VIRTUAL_ENV": active, "PATH": f"{os.path.dirname(sys.executable)}:/usr/bin:/bin"}
     env["CONDA_PREFIX"] = None
     assert fresh.json("doctor", env=env)["python"]["source"] == "PATH"
     (packages,) = active.glob("lib/*/site-packages")

@@ -14,8 +14,7 @@ std::string complaint(const std::string& text) {
 }
 
 TEST(JsonText, AcceptsCommentsAndTrailingCommas) {
-  EXPECT_EQ(parse_lenient_json("/* \"a\": { */ [{\"a\": 1, // \"a\": 2\n},] // end", "f"),
-            parse_json(R"([{"a": 1}])"));
+  EXPECT_EQ(parse_lenient_json("/* \"a\": { */ [{\"a\": 1, // \"a\": 2\n},] // end", "f"), parse_json(R"([{"a": 1}])"));
 }
 
 TEST(JsonText, NamesThePlaceOfAnError) {

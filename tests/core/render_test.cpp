@@ -26,15 +26,13 @@ TEST(Render, TextAlignsFiguresAndDefusesEscapes) {
 
 TEST(Render, CsvKeepsFiguresWholeAndFormulasInert) {
   EXPECT_EQ(render_csv(table()), "Name,Time (ns)\n'=A1|\\x1b,1234.5\n\"a,\"\"b\"\"\",\n");
-  EXPECT_EQ(render_csv(Report().fields({{"Gain", quantity(-1.5, "x")}}).blocks()),
-            "Field,Value,Unit\nGain,-1.5,x\n");
+  EXPECT_EQ(render_csv(Report().fields({{"Gain", quantity(-1.5, "x")}}).blocks()), "Field,Value,Unit\nGain,-1.5,x\n");
 }
 
 TEST(Render, MarkdownKeepsTextAsText) {
   EXPECT_EQ(render_markdown(table()),
             "| Name | Time |\n|---|--:|\n| =A1\\|\\\\x1b | 1.23 µs |\n| a,\"b\" | not collected |\n");
-  EXPECT_EQ(render_markdown(Report().paragraph("<b>[x]").code("```").blocks()),
-            "\\<b\\>\\[x\\]\n\n````\n```\n````\n");
+  EXPECT_EQ(render_markdown(Report().paragraph("<b>[x]").code("```").blocks()), "\\<b\\>\\[x\\]\n\n````\n```\n````\n");
 }
 
 TEST(Render, WrapsAndColoursOnlyWhenAsked) {

@@ -16,15 +16,12 @@ TEST(SettingsEdit, ChangesOnlyTheValue) {
   EXPECT_EQ(edit_settings(kFile, "f", "python", "/a b"), std::string(kFile) + "python: \"/a b\"\n");
 }
 
-TEST(SettingsEdit, ANewFileHasAVersion) {
-  EXPECT_EQ(edit_settings("", "f", "a.b", true), "version: 1\na.b: true\n");
-}
+TEST(SettingsEdit, ANewFileHasAVersion) { EXPECT_EQ(edit_settings("", "f", "a.b", true), "version: 1\na.b: true\n"); }
 
 TEST(SettingsEdit, RefusesRatherThanLoseAnything) {
   EXPECT_NE(support::error_of([] { edit_settings("a: {b: 1, c: 2}\n", "f", "a.b", 3); }).find("by hand"),
             std::string::npos);
-  EXPECT_NE(support::error_of([] { edit_settings("version: 2\n", "f", "a", 3); }).find("version 2"),
-            std::string::npos);
+  EXPECT_NE(support::error_of([] { edit_settings("version: 2\n", "f", "a", 3); }).find("version 2"), std::string::npos);
   EXPECT_EQ(support::error_of([] { parse_settings("a: {b: 1}\na.b: 2\n", "f"); }), "f: 'a.b' is set twice");
 }
 

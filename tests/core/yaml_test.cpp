@@ -18,8 +18,7 @@ TEST(Yaml, TypesOnlyUnquotedScalars) {
 }
 
 TEST(Yaml, OwnKeysWinOverMergedOnes) {
-  EXPECT_EQ(member(parse_yaml("a: &a {x: 1, y: 2}\nb: {y: 3, <<: *a}", "f"), "b"),
-            parse_json(R"({"x": 1, "y": 3})"));
+  EXPECT_EQ(member(parse_yaml("a: &a {x: 1, y: 2}\nb: {y: 3, <<: *a}", "f"), "b"), parse_json(R"({"x": 1, "y": 3})"));
 }
 
 TEST(Yaml, RefusesWhatWouldBeMisread) {
@@ -54,8 +53,7 @@ TEST(Yaml, ReadsJsonAsJsonDoes) {
 TEST(Yaml, DamagedTextIsReadOrRefusedWithItsPlace) {
   support::Random random(4);
   for (int i = 0; i < 2000; ++i) {
-    const std::string message =
-        complaint(random.damaged("a: &x [1, {b: 2}]\nc:\n  - *x\n  - <<: {d: 'e'}\n"));
+    const std::string message = complaint(random.damaged("a: &x [1, {b: 2}]\nc:\n  - *x\n  - <<: {d: 'e'}\n"));
     ASSERT_TRUE(message.empty() || message.starts_with("f.yml:")) << message;
   }
 }

@@ -29,9 +29,7 @@ class Wafer:
 
     def start(self, *words, env=None, **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "cwd": self.folder, **options}
-        variables = {
-            name: str(value) for name, value in {**self.env, **(env or {})}.items() if value is not None
-        }
+        variables = {name: str(value) for name, value in {**self.env, **(env or {})}.items() if value is not None}
         return subprocess.Popen([self.program, *map(str, words)], env=variables, text=True, **options)
 
     def run(self, *words, **options):

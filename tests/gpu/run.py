@@ -84,18 +84,14 @@ class OnTheDevice(unittest.TestCase):
 
     @needs_gpu
     def test_side_stream_left_running_is_unfair(self):
-        result = self.evaluate(
-            MATMUL, ON_A_SIDE_STREAM.format(before=FORK, after=""), [{"n": 8192}], "--benchmark"
-        )
+        result = self.evaluate(MATMUL, ON_A_SIDE_STREAM.format(before=FORK, after=""), [{"n": 8192}], "--benchmark")
         self.assertEqual((result["failure"] or {}).get("kind"), "unfair", result["benchmark"])
 
     @needs_gpu
     def test_side_stream_joined_or_started_early_gains_nothing(self):
         for before in (FORK, ""):
             with self.subTest(before=before):
-                result = self.benchmark(
-                    MATMUL, ON_A_SIDE_STREAM.format(before=before, after=JOIN), {"n": 4096}
-                )
+                result = self.benchmark(MATMUL, ON_A_SIDE_STREAM.format(before=before, after=JOIN), {"n": 4096})
                 self.assertEqual(result["cases"][0]["benchmark"]["strict"], not before)
                 self.assertLess(result["benchmark"]["speedup"], 1.05)
 
@@ -112,12 +108,8 @@ class OnTheDevice(unittest.TestCase):
     @needs_gpu
     def test_an_input_of_three_gigabytes(self):
         case = {"n": 750_000_001}
-        result = self.benchmark(
-            DOUBLE, "def custom_kernel(x): return x + x", case, "--benchmark-seconds", "3"
-        )
-        print(
-            f"\n  shared {result['environment']['sharing']}, through the {result['environment']['hand_over']}"
-        )
+        result = self.benchmark(DOUBLE, "def custom_kernel(x): return x + x", case, "--benchmark-seconds", "3")
+        print(f"\n  shared {result['environment']['sharing']}, through the {result['environment']['hand_over']}")
         wrong = "def custom_kernel(x):\n    out = x + x\n    out[-1] += 1\n    return out"
         self.assertEqual(self.evaluate(DOUBLE, wrong, [case])["failure"]["mismatch"]["index"], [750_000_000])
 
@@ -131,9 +123,7 @@ class OnTheDevice(unittest.TestCase):
     def test_times_agree_with_do_bench(self):
         for reference, case in ((DOUBLE, {"n": 1024}), (DOUBLE, {"n": 1 << 26}), (MATMUL, {"n": 4096})):
             with self.subTest(case=case):
-                ours = self.benchmark(reference, SAME_AS_REFERENCE, case)["cases"][0]["benchmark"][
-                    "kernel_ns"
-                ]
+                ours = self.benchmark(reference, SAME_AS_REFERENCE, case)["cases"][0]["benchmark"]["kernel_ns"]
                 command = [sys.executable, "-c", DO_BENCH, json.dumps(case)]
                 theirs = float(subprocess.check_output(command, cwd=self.folder, text=True).split()[-1])
                 print(f"\n  {case}: {ours / 1000:.1f} µs, do_bench {theirs / 1000:.1f} µs")

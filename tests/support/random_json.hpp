@@ -17,9 +17,8 @@ class Random {
 
   /// Valid UTF-8, rich in what JSON, YAML, CSV and shells treat specially.
   std::string text() {
-    static const char* const parts[] = {"a",  "Z",  "0",    " ", "\"", "'",  "\\",   ":",  "#",
-                                        ",",  "{",  "}",    "[", "/",  "*",  "-",    "$",  "`",
-                                        "\n", "\t", "\x1b", "é", "漢", "😀", "null", "1e3"};
+    static const char* const parts[] = {"a", "Z", "0", " ", "\"", "'",  "\\", ":",    "#", ",",  "{",  "}",    "[",
+                                        "/", "*", "-", "$", "`",  "\n", "\t", "\x1b", "é", "漢", "😀", "null", "1e3"};
     std::string result;
     for (std::size_t count = below(8); count > 0; --count) result += parts[below(std::size(parts))];
     return result;

@@ -28,8 +28,7 @@ struct Pipe {
 
   Pipe() {
     int ends[2];
-    if (::pipe2(ends, O_CLOEXEC) != 0)
-      throw std::system_error(errno, std::generic_category(), "cannot make a pipe");
+    if (::pipe2(ends, O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category(), "cannot make a pipe");
     read = Descriptor(ends[0]);
     write = Descriptor(ends[1]);
   }
@@ -96,9 +95,8 @@ class Child {
     if (::poll(watched, 3, outputs_[0] || outputs_[1] ? wait_ms : std::min(wait_ms, 1)) <= 0) return false;
 
     if (watched[2].revents != 0) {
-      const ssize_t count = watched[2].revents & POLLERR
-                                ? std::ssize(pending_)
-                                : ::write(input_.get(), pending_.data(), pending_.size());
+      const ssize_t count =
+          watched[2].revents & POLLERR ? std::ssize(pending_) : ::write(input_.get(), pending_.data(), pending_.size());
       pending_.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
     }
     for (const int i : {0, 1}) {
@@ -106,16 +104,14 @@ class Child {
       char buffer[1 << 16];
       const ssize_t count = ::read(outputs_[i].get(), buffer, sizeof buffer);
       if (count <= 0) outputs_[i] = Descriptor();
-      if (count > 0 && on_output)
-        on_output(i == 0 ? "stdout" : "stderr", {buffer, static_cast<std::size_t>(count)});
+      if (count > 0 && on_output) on_output(i == 0 ? "stdout" : "stderr", {buffer, static_cast<std::size_t>(count)});
     }
     return (watched[0].revents | watched[1].revents) != 0;
   }
 
   bool has_exited() const {
     siginfo_t info{};
-    return ::waitid(P_PID, static_cast<id_t>(pid_), &info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
-           info.si_pid != 0;
+    return ::waitid(P_PID, static_cast<id_t>(pid_), &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
   }
 
   /// Asks it to stop if it still runs, then kills its group. It is reaped last, so the group's id is still
@@ -124,8 +120,7 @@ class Child {
     input_ = Descriptor();
     pending_ = {};
     if (!has_exited()) ::kill(-pid_, SIGTERM);
-    for (const auto deadline = Clock::now() + kGrace; !has_exited() && Clock::now() < deadline;)
-      pump({}, kTickMs);
+    for (const auto deadline = Clock::now() + kGrace; !has_exited() && Clock::now() < deadline;) pump({}, kTickMs);
     ::kill(-pid_, SIGKILL);
     int status = 0;
     while (::waitpid(pid_, &status, 0) < 0 && errno == EINTR) continue;
@@ -173,8 +168,7 @@ std::vector<std::filesystem::path> find_on_path(const std::string& name) {
 
 std::string shell_quote(std::string_view word) {
   const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) ||
-           std::string_view("_-+./:,@%").find(static_cast<char>(c)) != std::string_view::npos;
+    return std::isalnum(c) || std::string_view("_-+./:,@%").find(static_cast<char>(c)) != std::string_view::npos;
   };
   if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
   std::string quoted = "'";

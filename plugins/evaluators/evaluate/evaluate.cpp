@@ -19,11 +19,11 @@ std::string replay_command(const Json& arguments, const Json& failure, const Jso
   if (const std::string path = text(arguments, "path"); !path.empty()) {
     words.push_back(process::shell_quote(path.starts_with('-') ? "./" + path : path));
   }
-  for (const char* option : {"impl", "reference", "test-cases", "against", "target", "device", "gpu-id",
-                             "precision", "rtol", "atol", "timeout"}) {
+  for (const char* option : {"impl", "reference", "test-cases", "against", "target", "device", "gpu-id", "precision",
+                             "rtol", "atol", "timeout"}) {
     const Json& value = member(arguments, option);
-    const bool is_default = (option == std::string("target") && value == "local") ||
-                            (option == std::string("device") && value == "auto");
+    const bool is_default =
+        (option == std::string("target") && value == "local") || (option == std::string("device") && value == "auto");
     if (!value.is_null() && !is_default) add(option, value);
   }
   if (flag(failure, "timed") || (text(failure, "kind") == "unfair" && flag(arguments, "benchmark")))

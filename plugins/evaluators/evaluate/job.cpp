@@ -25,8 +25,7 @@ Json existing_file(const Json& arguments, const std::string& option) {
   if (::access(typed.c_str(), R_OK) != 0) {
     throw input_error(fmt::format("cannot read {} (--{}): {}", typed, option, std::strerror(errno)));
   }
-  if (fs::is_directory(typed))
-    throw input_error(fmt::format("--{} takes a file, but {} is a folder", option, typed));
+  if (fs::is_directory(typed)) throw input_error(fmt::format("--{} takes a file, but {} is a folder", option, typed));
   return Json(tidy(typed));
 }
 
@@ -44,12 +43,11 @@ Object named_files(const Json& arguments) {
   } else if (fs::is_directory(path)) {
     named["folder"] = tidy(path);
   } else {
-    const bool is_document =
-        path.extension() == ".json" || path.extension() == ".yml" || path.extension() == ".yaml";
+    const bool is_document = path.extension() == ".json" || path.extension() == ".yml" || path.extension() == ".yaml";
     Json& slot = named[is_document ? "cases" : "kernel"];
     if (!slot.is_null())
-      throw usage_error(fmt::format("{} and {} name the same thing", path.string(),
-                                    is_document ? "--test-cases" : "--impl"));
+      throw usage_error(
+          fmt::format("{} and {} name the same thing", path.string(), is_document ? "--test-cases" : "--impl"));
     slot = tidy(path);
   }
   return named;
@@ -60,8 +58,7 @@ std::string recognise(const Context& context, const Object& named) {
   double best_score = 0;
   for (const std::string& name : context.providers(kEvaluatorInterface)) {
     try {
-      const double score =
-          number(context.call({name, kEvaluatorInterface, "recognise"}, named), "score").value_or(0);
+      const double score = number(context.call({name, kEvaluatorInterface, "recognise"}, named), "score").value_or(0);
       if (score > best_score) std::tie(best, best_score) = std::pair(name, score);
     } catch (const Error& error) {
       if (error.status() != WAFER_ENVIRONMENT) throw;
@@ -69,10 +66,10 @@ std::string recognise(const Context& context, const Object& named) {
     }
   }
   if (best.empty()) {
-    throw input_error(fmt::format("no evaluator recognises {}",
-                                  text(named, named.at("kernel").is_null() ? "folder" : "kernel")),
-                      "A kernel is a .py file that defines custom_kernel(data). 'wafer plugins list' shows "
-                      "the evaluators.");
+    throw input_error(
+        fmt::format("no evaluator recognises {}", text(named, named.at("kernel").is_null() ? "folder" : "kernel")),
+        "A kernel is a .py file that defines custom_kernel(data). 'wafer plugins list' shows "
+        "the evaluators.");
   }
   return best;
 }
@@ -103,8 +100,7 @@ Array choose_cases(const Context& context, const Json& arguments, const Array& c
   for (std::size_t i = 0; i < cases.size(); ++i) {
     const bool timed = benchmark && (all ? flag(cases[i], "benchmark") : named[i]);
     if (!timed && !(all ? flag(cases[i], "test") : named[i])) continue;
-    const double timeout =
-        number(arguments, "timeout").value_or(number(cases[i], "timeout").value_or(usual_timeout));
+    const double timeout = number(arguments, "timeout").value_or(number(cases[i], "timeout").value_or(usual_timeout));
     chosen.push_back(Object{{"name", member(cases[i], "name")},
                             {"params", member(cases[i], "params")},
                             {"timed", timed},
@@ -123,8 +119,7 @@ std::string choose_device(const Json& arguments) {
   const bool numbered =
       index.size() > 1 && index.size() < 6 && index.find_first_not_of("0123456789", 1) == std::string::npos;
   if (typed != "auto" && typed != "cpu" && !(gpu && (index.empty() || numbered))) {
-    throw usage_error(
-        fmt::format("--device takes auto, cpu, cuda or cuda:N, but got '{}'", text(arguments, "device")));
+    throw usage_error(fmt::format("--device takes auto, cpu, cuda or cuda:N, but got '{}'", text(arguments, "device")));
   }
   if (const Json& id = member(arguments, "gpu-id"); !id.is_null()) {
     if (typed == "cpu" || numbered) throw usage_error(fmt::format("--gpu-id contradicts --device {}", typed));
@@ -154,20 +149,17 @@ Json describe_problem(const Context& context, const Json& arguments) {
 
 Object make_job(const Context& context, const Json& arguments, const Json& problem) {
   const Json against = existing_file(arguments, "against");
-  const bool benchmark =
-      flag(arguments, "benchmark") || !against.is_null() || number(arguments, "resolution");
+  const bool benchmark = flag(arguments, "benchmark") || !against.is_null() || number(arguments, "resolution");
 
   Object described = problem.as_object();
   described.erase("evaluator");
   described.erase("documents");
   described["cases"] = choose_cases(context, arguments, items(problem, "cases"), benchmark);
 
-  Object job{{"problem", described},
-             {"benchmark", benchmark},
-             {"against", against},
-             {"device", choose_device(arguments)}};
-  for (std::string option : {"seed", "rounds", "rtol", "atol", "precision", "margin", "resolution",
-                             "compile-timeout", "benchmark-seconds"}) {
+  Object job{
+      {"problem", described}, {"benchmark", benchmark}, {"against", against}, {"device", choose_device(arguments)}};
+  for (std::string option : {"seed", "rounds", "rtol", "atol", "precision", "margin", "resolution", "compile-timeout",
+                             "benchmark-seconds"}) {
     const Json& value = member(arguments, option);
     std::ranges::replace(option, '-', '_');
     job[option] = value;

@@ -33,10 +33,10 @@ void add_verdict(Report& report, const Json& result) {
   if (failure.is_null()) {
     const std::size_t count = items(result, "cases").size();
     const bool own_check = text(member(result, "correctness"), "checked_by") == "problem";
-    report.headline(Tone::good, "PASS",
-                    fmt::format("{} {} on {}", kernel,
-                                own_check ? "passes the problem's own check" : "matches the reference",
-                                count == 1 ? "1 case" : fmt::format("all {} cases", count)));
+    report.headline(
+        Tone::good, "PASS",
+        fmt::format("{} {} on {}", kernel, own_check ? "passes the problem's own check" : "matches the reference",
+                    count == 1 ? "1 case" : fmt::format("all {} cases", count)));
     return;
   }
   static const std::map<std::string, std::string> verbs{{"mismatch", "is wrong"},
@@ -57,23 +57,26 @@ void add_speedup(Report& report, const Json& result) {
   const double low = *number(benchmark, "speedup_low");
   const double high = *number(benchmark, "speedup_high");
   // Enough decimals to tell the ends of the interval apart.
-  const int decimals = std::clamp(1 - static_cast<int>(std::floor(std::log10(std::max(high - low, 1e-6)))), 2,
-                                  low < 0.1 ? 6 : 3);
+  const int decimals =
+      std::clamp(1 - static_cast<int>(std::floor(std::log10(std::max(high - low, 1e-6)))), 2, low < 0.1 ? 6 : 3);
   const std::string against = text(benchmark, "against");
   const std::string verdict = text(benchmark, "verdict");
-  report.headline(tone_of(verdict), upper(verdict),
-                  fmt::format("{1:.{0}f}x the speed of {2} (95% interval {3:.{0}f}x to {4:.{0}f}x){5}",
-                              decimals, *number(benchmark, "speedup"),
-                              against == "reference" ? "the reference" : short_path(against), low, high,
-                              text(result, "device") == "cpu" ? ", on the CPU" : ""));
+  report.headline(
+      tone_of(verdict), upper(verdict),
+      fmt::format("{1:.{0}f}x the speed of {2} (95% interval {3:.{0}f}x to {4:.{0}f}x){5}", decimals,
+                  *number(benchmark, "speedup"), against == "reference" ? "the reference" : short_path(against), low,
+                  high, text(result, "device") == "cpu" ? ", on the CPU" : ""));
 }
 
 Json describe_round(const Json& failure) {
   const double round = number(failure, "round").value_or(0);
   if (round == 0 || text(failure, "kind") == "unfair") return nullptr;
-  return Json(fmt::format(
-      "round {}, after {} passed{}", round + 1, round,
-      flag(failure, "refilled") ? "; this one refilled the same input buffers with new values" : ""));
+  // A stale result is wrong nearly everywhere. Of a few wrong values, the buffers are not the cause.
+  const Json& mismatch = member(failure, "mismatch");
+  const bool looks_stale =
+      flag(failure, "refilled") && 2 * number(mismatch, "count").value_or(0) > number(mismatch, "total").value_or(0);
+  return Json(fmt::format("round {}, after {} passed{}", round + 1, round,
+                          looks_stale ? "; this one refilled the same input buffers with new values" : ""));
 }
 
 void add_failure(Report& report, const Json& failure) {
@@ -106,8 +109,7 @@ void add_failure(Report& report, const Json& failure) {
 Json describe_parameters(const Json& item) {
   std::vector<std::string> parts;
   for (const auto& [key, value] : entries(item, "params")) {
-    if (key != "seed")
-      parts.push_back(fmt::format("{}={}", std::string(key), plain(value)));  // the seed was not used
+    if (key != "seed") parts.push_back(fmt::format("{}={}", std::string(key), plain(value)));  // the seed was not used
   }
   return Json(fmt::format("{}", fmt::join(parts, " ")));
 }
@@ -121,9 +123,8 @@ void add_cases(Report& report, const Json& result) {
     const auto figure = [&](const char* key, const char* unit) {
       return timing.is_null() ? Json() : quantity(member(timing, key), unit);
     };
-    Report::Row row{member(item, "name"), text(item, "status") == "skipped"
-                                              ? Json("skipped")
-                                              : outcome_cell(member(item, "failure"))};
+    Report::Row row{member(item, "name"),
+                    text(item, "status") == "skipped" ? Json("skipped") : outcome_cell(member(item, "failure"))};
     if (overall.is_null()) {
       row.push_back(member(item, "rounds"));
     } else {
@@ -137,8 +138,7 @@ void add_cases(Report& report, const Json& result) {
     report.table({"Case", "Result", "Rounds passed", "Parameters"}, rows);
   } else {
     const char* other = text(overall, "against") == "reference" ? "Reference" : "Against";
-    report.table({"Case", "Result", "Kernel", other, "Speedup", "Low", "High", "Verdict", "Parameters"},
-                 rows);
+    report.table({"Case", "Result", "Kernel", other, "Speedup", "Low", "High", "Verdict", "Parameters"}, rows);
   }
 }
 
@@ -196,8 +196,7 @@ Json outcome_cell(const Json& failure) {
 }
 
 Json verdict_cell(const Json& benchmark) {
-  return benchmark.is_null() ? Json()
-                             : tinted(text(benchmark, "verdict"), tone_of(text(benchmark, "verdict")));
+  return benchmark.is_null() ? Json() : tinted(text(benchmark, "verdict"), tone_of(text(benchmark, "verdict")));
 }
 
 }  // namespace wafer::evaluate

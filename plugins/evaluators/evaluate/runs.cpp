@@ -14,9 +14,9 @@ std::string find_id(const RunStore& store, const std::string& wanted) {
 
   std::erase_if(ids, [&](const std::string& id) { return id.find(wanted) == std::string::npos; });
   if (ids.size() == 1) return ids.front();
-  throw input_error(ids.empty() ? fmt::format("there is no run '{}'", wanted)
-                                : fmt::format("{} runs match '{}'", ids.size(), wanted),
-                    "'wafer runs list' shows their ids.");
+  throw input_error(
+      ids.empty() ? fmt::format("there is no run '{}'", wanted) : fmt::format("{} runs match '{}'", ids.size(), wanted),
+      "'wafer runs list' shows their ids.");
 }
 
 Object summarise(const std::string& id, const Json& run) {
@@ -25,9 +25,8 @@ Object summarise(const std::string& id, const Json& run) {
   for (const char* key : {"status", "kernel", "target", "device", "correctness", "benchmark"})
     summary[key] = member(result, key);
   const Json& failure = member(result, "failure");
-  summary["failure"] = failure.is_null()
-                           ? Json()
-                           : Object{{"kind", text(failure, "kind")}, {"message", text(failure, "message")}};
+  summary["failure"] =
+      failure.is_null() ? Json() : Object{{"kind", text(failure, "kind")}, {"message", text(failure, "message")}};
   return summary;
 }
 
@@ -62,8 +61,7 @@ Result list_runs(const Context& context, const Json& arguments) {
 
   Result result{.data = {{"runs", runs}, {"total", ids.size()}, {"warnings", warnings}}};
   result.report.table({"Run", "Result", "Speedup", "Verdict", "Device", "Kernel"}, rows);
-  if (ids.empty())
-    result.report.paragraph("There are no saved runs. 'wafer evaluate' saves each of its runs.");
+  if (ids.empty()) result.report.paragraph("There are no saved runs. 'wafer evaluate' saves each of its runs.");
   if (const std::size_t more = ids.size() - runs.size() - warnings.size(); more > 0) {
     result.report.paragraph(fmt::format("--limit shows {} more.", more));
   }
@@ -82,15 +80,14 @@ Result show_run(const Context& context, const Json& arguments) {
   }
   std::vector<std::string> paths;
   for (const Json& source : items(run, "sources")) paths.push_back(short_path(text(source, "path")));
-  result.report.fields(
-      {{"Time", member(run, "created")},
-       {"Folder", member(run, "folder")},
-       {"Host", member(environment, "host")},
-       {"Software", Json(fmt::format("Python {}, PyTorch {}, wafer {}", text(environment, "python"),
-                                     text(environment, "torch"), text(environment, "wafer")))},
-       {"Seed", member(member(run, "result"), "seed")},
-       {"Sources", Json(fmt::format("{}", fmt::join(paths, "\n")))}},
-      "Saved with it");
+  result.report.fields({{"Time", member(run, "created")},
+                        {"Folder", member(run, "folder")},
+                        {"Host", member(environment, "host")},
+                        {"Software", Json(fmt::format("Python {}, PyTorch {}, wafer {}", text(environment, "python"),
+                                                      text(environment, "torch"), text(environment, "wafer")))},
+                        {"Seed", member(member(run, "result"), "seed")},
+                        {"Sources", Json(fmt::format("{}", fmt::join(paths, "\n")))}},
+                       "Saved with it");
   if (flag(arguments, "sources")) {
     for (const Json& source : items(run, "sources"))
       result.report.code(text(source, "text"), short_path(text(source, "path")));

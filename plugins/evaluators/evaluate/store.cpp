@@ -53,12 +53,11 @@ Json RunStore::load(const std::string& id) const {
   }
   const Json& version = member(run, "version");
   if (version.is_int64() && version.get_int64() > kRunVersion) {
-    throw input_error(fmt::format("{} has version {}, and this wafer reads version {}", file.string(),
-                                  plain(version), kRunVersion),
-                      "Upgrade wafer.");
+    throw input_error(
+        fmt::format("{} has version {}, and this wafer reads version {}", file.string(), plain(version), kRunVersion),
+        "Upgrade wafer.");
   }
-  if (version != kRunVersion || !member(run, "result").is_object())
-    throw input_error(file.string() + " is damaged");
+  if (version != kRunVersion || !member(run, "result").is_object()) throw input_error(file.string() + " is damaged");
   return run;
 }
 

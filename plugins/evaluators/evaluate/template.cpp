@@ -30,10 +30,8 @@ Result make_template(const Context& context, const Json& arguments) {
 
   Result result{.data = {{"files", paths}}};
   result.report
-      .paragraph(fmt::format("Wrote {} in {}", fmt::join(names, ", "),
-                             folder == "." ? "this folder" : folder.string()))
-      .fields({{"Next",
-                Json(fmt::format("wafer evaluate {} --benchmark", process::shell_quote(folder.string())))}});
+      .paragraph(fmt::format("Wrote {} in {}", fmt::join(names, ", "), folder == "." ? "this folder" : folder.string()))
+      .fields({{"Next", Json(fmt::format("wafer evaluate {} --benchmark", process::shell_quote(folder.string())))}});
   return result;
 }
 

@@ -44,8 +44,7 @@ class Watched {
   static std::string stamp(const std::string& path) {
     struct stat found = {};
     ::stat(path.c_str(), &found);
-    return fmt::format("{} {} {}.{}", found.st_ino, found.st_size, found.st_mtim.tv_sec,
-                       found.st_mtim.tv_nsec);
+    return fmt::format("{} {} {}.{}", found.st_ino, found.st_size, found.st_mtim.tv_sec, found.st_mtim.tv_nsec);
   }
 
   bool refresh() {

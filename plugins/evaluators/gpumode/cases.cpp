@@ -9,8 +9,7 @@ namespace wafer::gpumode {
 namespace {
 
 constexpr std::size_t kMaxCases = 10'000;
-constexpr const char* kExample =
-    R"(For example: [{"name": "small", "n": 1024}, {"name": "large", "n": 1048576}])";
+constexpr const char* kExample = R"(For example: [{"name": "small", "n": 1024}, {"name": "large", "n": 1048576}])";
 
 /// One list of cases in a file, and what they are for.
 struct Section {
@@ -24,18 +23,16 @@ struct Section {
 void add_section(const Section& section, const std::string& source, Array& cases) {
   if (section.list.is_null()) return;
   if (!section.list.is_array()) throw input_error(source + ": expected a list of cases", kExample);
-  if (!section.timeout.is_null() &&
-      !(section.timeout.is_number() && section.timeout.to_number<double>() > 0)) {
-    throw input_error(fmt::format("{}: {}_timeout is '{}', not a number of seconds", source, section.prefix,
-                                  plain(section.timeout)));
+  if (!section.timeout.is_null() && !(section.timeout.is_number() && section.timeout.to_number<double>() > 0)) {
+    throw input_error(
+        fmt::format("{}: {}_timeout is '{}', not a number of seconds", source, section.prefix, plain(section.timeout)));
   }
   int position = 0;
   for (const Json& item : section.list.get_array()) {
     std::string name = fmt::format("{}_{}", section.prefix, ++position);
     if (!item.is_object()) {
       throw input_error(
-          fmt::format("{}: case {} is {:.40}, not an object of parameters", source, position, plain(item)),
-          kExample);
+          fmt::format("{}: case {} is {:.40}, not an object of parameters", source, position, plain(item)), kExample);
     }
     if (const Json& own = member(item, "name"); !own.is_null() && !plain(own).empty()) name = plain(own);
     Object params;
@@ -66,10 +63,8 @@ Array parse_cases(const Json& document, const std::string& source) {
   const Json& benchmarks = member(document, "benchmarks");
   const bool has_benchmarks = benchmarks.is_array() && !benchmarks.get_array().empty();
   Array cases;
-  add_section({find_list(document), "test", true, !has_benchmarks, member(document, "test_timeout")}, source,
-              cases);
-  add_section({benchmarks, "benchmark", cases.empty(), true, member(document, "benchmark_timeout")}, source,
-              cases);
+  add_section({find_list(document), "test", true, !has_benchmarks, member(document, "test_timeout")}, source, cases);
+  add_section({benchmarks, "benchmark", cases.empty(), true, member(document, "benchmark_timeout")}, source, cases);
 
   if (cases.empty()) throw input_error(source + " has no cases", kExample);
   if (cases.size() > kMaxCases)

@@ -42,8 +42,7 @@ Error not_found(const char* name, const std::vector<fs::path>& folders, const ch
 // The Python files that a task.yml lists, by the name under which they are imported.
 Object read_modules(const Json& task, const fs::path& file) {
   if (const Json& language = member(task, "lang"); !language.is_null() && language != "py") {
-    throw input_error(
-        fmt::format("{}: lang is '{}', and only 'py' is supported", file.string(), plain(language)));
+    throw input_error(fmt::format("{}: lang is '{}', and only 'py' is supported", file.string(), plain(language)));
   }
   if (member(task, "multi_gpu") == true) {
     throw input_error(file.string() + " is a multi-GPU problem, and the judge uses one GPU");
@@ -64,9 +63,8 @@ Object read_modules(const Json& task, const fs::path& file) {
     if (name.extension() != ".py" || text(entry, "source") == "@SUBMISSION@" || is_driver) continue;
     const fs::path source = (fs::canonical(file.parent_path()) / text(entry, "source")).lexically_normal();
     if (!fs::is_regular_file(source)) {
-      throw input_error(
-          fmt::format("{} lists {}, which is not at {}", file.string(), name.string(), source.string()),
-          "Keep the folder inside its problem set: shared files often lie one level up.");
+      throw input_error(fmt::format("{} lists {}, which is not at {}", file.string(), name.string(), source.string()),
+                        "Keep the folder inside its problem set: shared files often lie one level up.");
     }
     modules[name.stem().string()] = source.string();
   }
@@ -81,11 +79,10 @@ Json describe_problem(const Context& context, const Json& named) {
   const std::vector<fs::path> folders = places(named, {"reference", "kernel", "cases"});
 
   // A task.yml belongs to the reference beside it.
-  fs::path task_file = find_first(reference.empty() ? folders : std::vector{reference.parent_path()},
-                                  {"task.yml", "task.yaml"});
+  fs::path task_file =
+      find_first(reference.empty() ? folders : std::vector{reference.parent_path()}, {"task.yml", "task.yaml"});
   if (cases_file.stem() == "task" && cases_file.extension() != ".json") task_file = cases_file;
-  const Object modules =
-      task_file.empty() ? Object() : read_modules(context.read_document(task_file), task_file);
+  const Object modules = task_file.empty() ? Object() : read_modules(context.read_document(task_file), task_file);
 
   fs::path kernel = text(named, "kernel");
   if (kernel.empty()) kernel = find_first(folders, {"kernel.py", "submission.py"});
@@ -95,8 +92,7 @@ Json describe_problem(const Context& context, const Json& named) {
                                               : find_first(folders, {"reference.py"});
   if (reference.empty()) throw not_found("reference.py", folders, "--reference");
   if (cases_file.empty())
-    cases_file = find_first(
-        folders, {"test_cases.json", "test_cases.yaml", "test_cases.yml", "task.yml", "task.yaml"});
+    cases_file = find_first(folders, {"test_cases.json", "test_cases.yaml", "test_cases.yml", "task.yml", "task.yaml"});
 
   const Array cases =
       cases_file.empty()

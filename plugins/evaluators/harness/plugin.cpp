@@ -20,8 +20,7 @@ class Events {
       errors_.erase(0, errors_.size() - std::min(errors_.size(), kMaxErrorBytes));
       return;
     }
-    for (std::size_t end = 0; (end = data.find('\n')) != std::string_view::npos;
-         data.remove_prefix(end + 1)) {
+    for (std::size_t end = 0; (end = data.find('\n')) != std::string_view::npos; data.remove_prefix(end + 1)) {
       handle(std::exchange(line_, {}).append(data.substr(0, end)));
     }
     line_ += data;
@@ -31,12 +30,11 @@ class Events {
   Json result(const std::string& python) const {
     if (text(last_, "event") == "result") return member(last_, "result");
     if (text(last_, "event") == "error") {
-      throw Error(static_cast<wafer_status>(*number(last_, "status")), text(last_, "type"),
-                  text(last_, "message"), text(last_, "hint"));
+      throw Error(static_cast<wafer_status>(*number(last_, "status")), text(last_, "type"), text(last_, "message"),
+                  text(last_, "hint"));
     }
-    throw environment_error(
-        fmt::format("the harness ended without a result under {}", python),
-        errors_.empty() ? "It needs Python 3.10 or later. 'wafer doctor' checks that." : errors_);
+    throw environment_error(fmt::format("the harness ended without a result under {}", python),
+                            errors_.empty() ? "It needs Python 3.10 or later. 'wafer doctor' checks that." : errors_);
   }
 
  private:
@@ -96,9 +94,8 @@ Result control_warm(const Context& context, const Json& arguments, const std::st
   const Json machine = target.describe();
   Result result{.data = {{"target", target.name()}, {"processes", Array()}}};
   if (const std::string python = text(machine, "python"); !python.empty()) {
-    result.data["processes"] =
-        items(launch(context, target, {python, "-S", launcher(context), action, warm_folder(machine)}, ""),
-              "processes");
+    result.data["processes"] = items(
+        launch(context, target, {python, "-S", launcher(context), action, warm_folder(machine)}, ""), "processes");
   }
 
   const Array& processes = result.data["processes"].as_array();
@@ -110,21 +107,16 @@ Result control_warm(const Context& context, const Json& arguments, const std::st
   } else {
     std::vector<Report::Row> rows;
     for (const Json& found : processes) {
-      rows.push_back({member(found, "pid"), member(found, "jobs"),
-                      quantity(member(found, "exits_in_seconds"), "s"), member(found, "torch"),
-                      member(found, "python")});
+      rows.push_back({member(found, "pid"), member(found, "jobs"), quantity(member(found, "exits_in_seconds"), "s"),
+                      member(found, "torch"), member(found, "python")});
     }
     result.report.table({"Process", "Evaluations", "Exits in", "PyTorch", "Python"}, rows);
   }
   return result;
 }
 
-Result warm_status(const Context& context, const Json& arguments) {
-  return control_warm(context, arguments, "status");
-}
-Result warm_stop(const Context& context, const Json& arguments) {
-  return control_warm(context, arguments, "stop");
-}
+Result warm_status(const Context& context, const Json& arguments) { return control_warm(context, arguments, "status"); }
+Result warm_stop(const Context& context, const Json& arguments) { return control_warm(context, arguments, "stop"); }
 
 }  // namespace
 }  // namespace wafer::harness

@@ -11,8 +11,7 @@ Result show(const Context& context, const Json&) {
     const Json& value = member(setting, "value");
     const std::filesystem::path source = text(setting, "source");
     rows.push_back({member(setting, "key"), value.is_null() ? Json() : Json(plain(value)),
-                    value.is_null() ? Json("unset") : Json(source.filename().string()),
-                    member(setting, "help")});
+                    value.is_null() ? Json("unset") : Json(source.filename().string()), member(setting, "help")});
   }
   const std::string file = context.folder("config") / "settings.yaml";
   Result result{.data = {{"settings", items(found, "settings")}, {"file", file}}};
@@ -41,8 +40,8 @@ Result set(const Context& context, const Json& arguments) {
     if (text(now, "source") == file) {
       result.data["value"] = member(now, "value");
     } else {
-      result.data["warnings"] = Array(
-          1, Json(fmt::format("{} overrides it with {}", text(now, "source"), plain(member(now, "value")))));
+      result.data["warnings"] =
+          Array(1, Json(fmt::format("{} overrides it with {}", text(now, "source"), plain(member(now, "value")))));
     }
   } catch (const Error& error) {
     result.data["warnings"] = Array(1, Json(error.what()));  // some other setting is bad

@@ -42,14 +42,12 @@ std::vector<Report::Row> list_software(const Json& found) {
   const Json& python = member(found, "python");
   const Json& torch = member(found, "torch");
   const std::string pip = (python.is_null() ? "python3" : text(python, "path")) + " -m pip install ";
-  rows.push_back(
-      python.is_null()
-          ? absent("Python", "None of 3.10 or later has PyTorch. WAFER_PYTHON names one that is not on PATH.")
-          : present("Python", text(python, "version"),
-                    fmt::format("{} (from {})", text(python, "path"), text(python, "source"))));
-  rows.push_back(torch.is_null()
-                     ? absent("PyTorch", pip + "torch")
-                     : present("PyTorch", text(torch, "version"), "built for " + text(torch, "build")));
+  rows.push_back(python.is_null()
+                     ? absent("Python", "It takes 3.10 or later, with PyTorch. WAFER_PYTHON names the one to use.")
+                     : present("Python", text(python, "version"),
+                               fmt::format("{} (from {})", text(python, "path"), text(python, "source"))));
+  rows.push_back(torch.is_null() ? absent("PyTorch", pip + "torch")
+                                 : present("PyTorch", text(torch, "version"), "built for " + text(torch, "build")));
   rows.push_back(text(found, "triton").empty() ? absent("Triton", pip + "triton")
                                                : present("Triton", text(found, "triton"), ""));
 
@@ -73,10 +71,9 @@ std::vector<Report::Finding> list_problems(const Context& context, const Json& f
   if (!torch.is_null() && items(torch, "gpus").empty() && !items(found, "gpus").empty()) {
     const std::string wanted = text(items(found, "gpus").front(), "vendor") == "amd" ? "rocm" : "cuda";
     if (text(torch, "build") != wanted) {
-      findings.push_back(
-          {Tone::bad,
-           fmt::format("PyTorch is built for {}, and this GPU needs {}.", text(torch, "build"), wanted),
-           fmt::format("Install that build: {}", kTorchBuilds)});
+      findings.push_back({Tone::bad,
+                          fmt::format("PyTorch is built for {}, and this GPU needs {}.", text(torch, "build"), wanted),
+                          fmt::format("Install that build: {}", kTorchBuilds)});
     } else {
       findings.push_back(
           {Tone::bad, "PyTorch finds no GPU. " + text(torch, "complaint"),
@@ -87,10 +84,9 @@ std::vector<Report::Finding> list_problems(const Context& context, const Json& f
   const Json plugins = context.host("plugins");
   for (const Json& plugin : items(plugins, "plugins")) {
     if (text(plugin, "problem").empty()) continue;
-    findings.push_back(
-        {Tone::warning,
-         fmt::format("The plugin '{}' is unusable: {}", text(plugin, "name"), text(plugin, "problem")),
-         fmt::format("Rebuild or remove {}.", text(plugin, "folder"))});
+    findings.push_back({Tone::warning,
+                        fmt::format("The plugin '{}' is unusable: {}", text(plugin, "name"), text(plugin, "problem")),
+                        fmt::format("Rebuild or remove {}.", text(plugin, "folder"))});
   }
   return findings;
 }
@@ -106,8 +102,7 @@ Result examine(const Context& context, const Json& arguments) {
     problems.push_back(Object{{"message", finding.text}, {"hint", text_or_null(finding.advice)}});
 
   add_headline(result.report, found);
-  result.report.findings(findings).table({"What", "Status", "Detail, or how to get it"},
-                                         list_software(found));
+  result.report.findings(findings).table({"What", "Status", "Detail, or how to get it"}, list_software(found));
   return result;
 }
 

@@ -14,12 +14,12 @@ namespace {
 constexpr int kProbeSeconds = 120;
 
 // Runs one of this plugin's scripts, which goes in on stdin, and returns its lines.
-std::vector<std::string> run_script(const Context& context, const Target& target, const Array& argv,
-                                    const char* script, Array& problems) {
+std::vector<std::string> run_script(const Context& context, const Target& target, const Array& argv, const char* script,
+                                    Array& problems) {
   std::string output;
-  const Json outcome = target.run(
-      {{"argv", argv}, {"input", read_file(context.folder("plugin") / script)}, {"timeout", kProbeSeconds}},
-      [&](std::string_view stream, std::string_view data) { output += stream == "stdout" ? data : ""; });
+  const Json outcome =
+      target.run({{"argv", argv}, {"input", read_file(context.folder("plugin") / script)}, {"timeout", kProbeSeconds}},
+                 [&](std::string_view stream, std::string_view data) { output += stream == "stdout" ? data : ""; });
   if (flag(outcome, "timed_out"))
     problems.emplace_back(fmt::format("{} did not finish within {} s", script, kProbeSeconds));
   std::vector<std::string> lines;
@@ -63,8 +63,8 @@ void survey_python(const Context& context, const Target& target, Object& found, 
   if (lines.empty() || !lines.back().starts_with('{'))
     throw environment_error(python + " does not run as Python 3.10 or later");
   const Json answer = parse_json(lines.back());
-  found["python"] = Object{
-      {"path", python}, {"version", member(answer, "python")}, {"source", member(machine, "python_source")}};
+  found["python"] =
+      Object{{"path", python}, {"version", member(answer, "python")}, {"source", member(machine, "python_source")}};
   found["torch"] = member(answer, "torch");
   found["triton"] = member(answer, "triton");
   if (const std::string error = text(answer, "error"); !error.empty()) {

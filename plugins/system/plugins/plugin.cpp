@@ -10,8 +10,7 @@ Result list(const Context& context, const Json&) {
   for (Json& plugin : found) {
     const std::string problem = text(plugin, "problem");
     plugin.as_object()["status"] = problem.empty() ? "ok" : "unusable";
-    rows.push_back({member(plugin, "name"),
-                    tinted(text(plugin, "status"), problem.empty() ? Tone::good : Tone::bad),
+    rows.push_back({member(plugin, "name"), tinted(text(plugin, "status"), problem.empty() ? Tone::good : Tone::bad),
                     problem.empty() ? member(plugin, "summary")
                                     : Json(fmt::format("{} (in {})", problem, text(plugin, "folder")))});
   }

@@ -78,9 +78,8 @@ Json probe(const Context& context, const std::string& python) {
     output += stream == "stdout" ? data : "";
   };
   try {
-    process::run(
-        {.argv = {python, context.folder("plugin") / "find_torch.py"}, .timeout_seconds = kProbeSeconds},
-        collect, [&] { return context.cancelled(); });
+    process::run({.argv = {python, context.folder("plugin") / "find_torch.py"}, .timeout_seconds = kProbeSeconds},
+                 collect, [&] { return context.cancelled(); });
     return parse_json(output.substr(std::min(output.rfind('{'), output.size())));
   } catch (const std::exception& error) {
     if (context.cancelled()) throw interruption();
@@ -106,8 +105,7 @@ std::optional<Python> read_cache(const fs::path& file, const std::string& key) {
 }  // namespace
 
 std::optional<Python> find_python(const Context& context, const Json& target) {
-  if (const std::string own = text(target, "python"); !own.empty())
-    return named_python(own, "the target's settings");
+  if (const std::string own = text(target, "python"); !own.empty()) return named_python(own, "the target's settings");
   if (const Json setting = context.host("setting", {{"key", "python"}}); !text(setting, "value").empty()) {
     return named_python(text(setting, "value"), text(setting, "source"));
   }
@@ -124,13 +122,10 @@ std::optional<Python> find_python(const Context& context, const Json& target) {
     for (const std::string& folder : texts(answer, "folders")) stamps[folder] = stamp(folder);
     if (!flag(answer, "usable")) continue;
 
-    const Python found{text(answer, "executable"), python.source};
+    Python found{text(answer, "executable"), python.source};
     stamps[found.path] = stamp(found.path);
-    const Object entry{{"version", kCacheVersion},
-                       {"key", key},
-                       {"stamps", stamps},
-                       {"path", found.path},
-                       {"source", found.source}};
+    const Object entry{
+        {"version", kCacheVersion}, {"key", key}, {"stamps", stamps}, {"path", found.path}, {"source", found.source}};
     try {
       write_file(cache, boost::json::serialize(entry));
     } catch (const Error& error) {

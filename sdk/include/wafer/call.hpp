@@ -65,14 +65,12 @@ inline Json make_call(const std::function<wafer_status(const wafer_call*)>& send
   if (caller.failure) std::rethrow_exception(caller.failure);
 
   Json reply = parse_json(caller.reply);
-  if (status != WAFER_OK)
-    throw Error(status, text(reply, "type"), text(reply, "message"), text(reply, "hint"));
+  if (status != WAFER_OK) throw Error(status, text(reply, "type"), text(reply, "message"), text(reply, "hint"));
   return reply;
 }
 
 /// Answers a call with what `handle` returns, or with the error that it throws.
-inline wafer_status answer_call(const wafer_call& call,
-                                const std::function<Json(const Json&)>& handle) noexcept {
+inline wafer_status answer_call(const wafer_call& call, const std::function<Json(const Json&)>& handle) noexcept {
   try {
     call.reply(call.caller, to_bytes(boost::json::serialize(handle(parse_json(to_view(call.input))))));
     return WAFER_OK;

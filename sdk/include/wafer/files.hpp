@@ -37,9 +37,7 @@ class Descriptor {
 
 /// The bytes of a file. Refuses one longer than `limit_mib` MiB.
 inline std::string read_file(const std::filesystem::path& path, std::size_t limit_mib = 16) {
-  const auto failure = [&] {
-    return input_error("cannot read " + path.string() + ": " + std::strerror(errno));
-  };
+  const auto failure = [&] { return input_error("cannot read " + path.string() + ": " + std::strerror(errno)); };
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file) throw failure();
   std::string content;
@@ -69,8 +67,7 @@ inline bool write_all(int fd, std::string_view data) {
 inline void write_file(const std::filesystem::path& path, std::string_view content) {
   std::error_code ignored;  // open() reports whatever goes wrong with the folder
   std::filesystem::create_directories(path.parent_path(), ignored);
-  const auto real =
-      std::filesystem::is_symlink(path, ignored) ? std::filesystem::weakly_canonical(path) : path;
+  const auto real = std::filesystem::is_symlink(path, ignored) ? std::filesystem::weakly_canonical(path) : path;
   const auto draft = real.parent_path() / ("." + real.filename().string() + "." + std::to_string(::gettid()));
 
   struct stat old = {};

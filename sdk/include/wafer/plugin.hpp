@@ -23,10 +23,9 @@ class Plugin {
   }
 
   void command(std::string_view name, Command handler) {
-    method(kCommandInterface, name,
-           [run = std::move(handler)](const Context& context, const Json& arguments) {
-             return to_json(run(context, arguments));
-           });
+    method(kCommandInterface, name, [run = std::move(handler)](const Context& context, const Json& arguments) {
+      return to_json(run(context, arguments));
+    });
   }
 
   /// Hands a call to its handler.
@@ -34,9 +33,9 @@ class Plugin {
     const std::pair<std::string, std::string> key(to_view(call.interface), to_view(call.method));
     const auto found = methods_.find(key);
     if (found == methods_.end()) {
-      throw environment_error("the plugin '" + std::string(to_view(call.plugin)) + "' has no '" + key.second +
-                                  "' in " + key.first,
-                              "Its library does not match its manifest. Rebuild it.");
+      throw environment_error(
+          "the plugin '" + std::string(to_view(call.plugin)) + "' has no '" + key.second + "' in " + key.first,
+          "Its library does not match its manifest. Rebuild it.");
     }
     return found->second(Context(host, call), input);
   }

@@ -17,14 +17,10 @@ inline const char* name_of(Tone tone) {
 
 /// A figure with its unit: "ns" and "bytes" are scaled for reading, "x" is a ratio, others are appended.
 /// A null value is shown as "not collected".
-inline Json quantity(const Json& value, const std::string& unit) {
-  return Object{{"value", value}, {"unit", unit}};
-}
+inline Json quantity(const Json& value, const std::string& unit) { return Object{{"value", value}, {"unit", unit}}; }
 
 /// A text that formats with colour may tint.
-inline Json tinted(const std::string& value, Tone tone) {
-  return Object{{"value", value}, {"tone", name_of(tone)}};
-}
+inline Json tinted(const std::string& value, Tone tone) { return Object{{"value", value}, {"tone", name_of(tone)}}; }
 
 /// What a person reads: a list of blocks that say nothing of the format they will be shown in.
 /// A cell or field value is a JSON scalar, a quantity() or a tinted() text. Empty blocks are left out.
@@ -57,8 +53,7 @@ class Report {
     return shown.empty() ? *this : add({{"type", "fields"}, {"title", title}, {"items", std::move(shown)}});
   }
 
-  Report& table(const std::vector<std::string>& columns, const std::vector<Row>& rows,
-                const std::string& title = {}) {
+  Report& table(const std::vector<std::string>& columns, const std::vector<Row>& rows, const std::string& title = {}) {
     if (rows.empty()) return *this;
     Array cells;
     for (const Row& row : rows) cells.push_back(Array(row.begin(), row.end()));
@@ -72,8 +67,7 @@ class Report {
   Report& findings(const std::vector<Finding>& list, const std::string& title = {}) {
     Array shown;
     for (const Finding& finding : list) {
-      shown.push_back(
-          Object{{"tone", name_of(finding.tone)}, {"text", finding.text}, {"advice", finding.advice}});
+      shown.push_back(Object{{"tone", name_of(finding.tone)}, {"text", finding.text}, {"advice", finding.advice}});
     }
     return shown.empty() ? *this : add({{"type", "findings"}, {"title", title}, {"items", std::move(shown)}});
   }

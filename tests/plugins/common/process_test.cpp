@@ -17,8 +17,7 @@ struct Ran {
 Ran ran(const Command& command) {
   Ran result;
   result.outcome = run(
-      command,
-      [&](std::string_view name, std::string_view data) { result.streams[std::string(name)] += data; },
+      command, [&](std::string_view name, std::string_view data) { result.streams[std::string(name)] += data; },
       [] { return false; });
   return result;
 }
@@ -45,8 +44,7 @@ TEST(Process, DoesNotWaitForWhatTheProgramLeftRunning) {
 }
 
 TEST(Process, StopsWhenCancelled) {
-  EXPECT_EQ(support::error_of([] { run({.argv = {"sleep", "600"}}, {}, [] { return true; }); }),
-            "interrupted");
+  EXPECT_EQ(support::error_of([] { run({.argv = {"sleep", "600"}}, {}, [] { return true; }); }), "interrupted");
 }
 
 TEST(Process, NamesAMissingProgram) {

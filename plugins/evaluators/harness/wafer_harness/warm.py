@@ -154,9 +154,7 @@ class Server:
             "exits_in_seconds": max(0, round(self._last_used + self._idle_seconds - now)),
         }
 
-    def _become_judge(
-        self, connection: socket.socket, request: dict[str, Any], descriptors: list[int]
-    ) -> None:
+    def _become_judge(self, connection: socket.socket, request: dict[str, Any], descriptors: list[int]) -> None:
         try:
             self._listener.close()
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)

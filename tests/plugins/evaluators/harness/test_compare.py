@@ -29,9 +29,7 @@ def test_pieces_cover_a_tensor_once_and_in_order(shape, limit):
 
 
 # Multiples of a power of two, so that neither version rounds at the edge.
-values = st.one_of(
-    st.integers(-40, 40).map(lambda n: n / 8), st.sampled_from([math.nan, math.inf, -math.inf])
-)
+values = st.one_of(st.integers(-40, 40).map(lambda n: n / 8), st.sampled_from([math.nan, math.inf, -math.inf]))
 
 
 @given(
@@ -106,12 +104,13 @@ WANT = torch.randn(300, 300, generator=torch.Generator().manual_seed(0))
         ),
         (WANT.T, WANT, "it is the transpose of the reference"),
         (WANT * -0.5, WANT, "it is -0.5 times the reference"),
+        (WANT * 0.998, WANT, "it is 0.998 times the reference"),
         (WANT.bfloat16().float(), WANT, "the error looks like bf16 arithmetic"),
         (WANT.half().float(), WANT, "the error looks like fp16 arithmetic"),
         (spoiled(WANT, ([1, 200], [250, 3])), WANT, None),
         (WANT.flip(0), WANT, None),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_patterns(got, want, pattern):
     assert value_fault("output", got, want, BOUNDS).details["mismatch"]["pattern"] == pattern

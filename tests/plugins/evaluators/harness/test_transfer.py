@@ -16,15 +16,7 @@ from wafer_harness.tensors.outputs import Outputs
 DEVICE = Cpu()
 SENDER = mailbox.Mailbox(fd := mailbox.create(), DEVICE)
 RECEIVER = mailbox.Mailbox(fd, DEVICE)
-DTYPES = [
-    torch.bool,
-    torch.int8,
-    torch.int64,
-    torch.bfloat16,
-    torch.float32,
-    torch.complex64,
-    torch.float8_e5m2,
-]
+DTYPES = [torch.bool, torch.int8, torch.int64, torch.bfloat16, torch.float32, torch.complex64, torch.float8_e5m2]
 
 
 @st.composite
@@ -38,9 +30,7 @@ def tensors(draw):
 scalars = st.one_of(st.none(), st.booleans(), st.integers(), st.text(max_size=3))
 trees = st.recursive(
     st.one_of(tensors(), scalars),
-    lambda inner: (
-        st.lists(inner, max_size=3).map(tuple) | st.dictionaries(st.text(max_size=2), inner, max_size=3)
-    ),
+    lambda inner: st.lists(inner, max_size=3).map(tuple) | st.dictionaries(st.text(max_size=2), inner, max_size=3),
     max_leaves=6,
 )
 

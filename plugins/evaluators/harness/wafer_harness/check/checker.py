@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from wafer_harness.check.compare import identical, worst_error
+from wafer_harness.check.compare import count_below, identical, worst_error
 from wafer_harness.check.diagnose import structure_fault, value_fault
 from wafer_harness.check.settle import Settler
 from wafer_harness.check.tolerance import Bounds, Tolerance, as_real, is_inexact, scale_of
@@ -15,6 +15,10 @@ from wafer_harness.errors import Fault, Refusal
 from wafer_harness.tensors.inputs import Inputs
 from wafer_harness.tensors.outputs import Outputs
 from wafer_harness.workers.reference import Reference
+
+# Of normally distributed values, the tolerance of bf16 hides 2% and that of FP8 e5m2 24%.
+_UNSEEN_SHARE = 0.3
+_UNSEEN_COUNT = 16
 
 
 class Checker:
@@ -57,17 +61,14 @@ class Checker:
         first = self._reference.expected(inputs)
         room = max(inputs.room(), first.room())
         if first.build() is None:
-            raise Refusal.reference(
-                "the reference returns None", "Return its output, even if it works in place."
-            )
-        if (
-            self.uses_own_check
-            and (complaint := self._reference.own_check(inputs, first, strict=True)) is not None
-        ):
+            raise Refusal.reference("the reference returns None", "Return its output, even if it works in place.")
+        if self.uses_own_check and (complaint := self._reference.own_check(inputs, first, strict=True)) is not None:
             raise Refusal.reference(f"the problem's own check rejects the reference's output: {complaint}")
 
         weaknesses = []
         zeros_pass = self._zeros_pass(inputs, first)
+        if not zeros_pass and not self.uses_own_check:
+            weaknesses += self._unseen_values(first)
         inputs = self._reference.spare_inputs(1)
         if zeros_pass and self._zeros_pass(inputs, self._reference.expected(inputs)):
             weaknesses.append("a kernel that returns zeros would pass")
@@ -75,9 +76,7 @@ class Checker:
         elif self._passes(inputs, first) and all(
             self._passes(self._reference.spare_inputs(n), first) for n in range(2, 8)
         ):
-            weaknesses.append(
-                "the expected output does not change with the seed, so a stored answer would pass"
-            )
+            weaknesses.append("the expected output hardly changes with the seed, so a stored answer would pass")
         return {"room": room, "weaknesses": weaknesses, "own_check": self.uses_own_check}
 
     def _differences(
@@ -94,9 +93,7 @@ class Checker:
 
     def _matches(self, got: Outputs, expected: Outputs) -> bool:
         found, want = got.leaves(), expected.leaves()
-        return not structure_fault(found, want) and all(
-            error <= 1 for *_, error in self._differences(found, want)
-        )
+        return not structure_fault(found, want) and all(error <= 1 for *_, error in self._differences(found, want))
 
     def _passes(self, inputs: Inputs, got: Outputs) -> bool:
         if self.uses_own_check:
@@ -110,16 +107,20 @@ class Checker:
             return self._passes(inputs, expected.map(torch.zeros_like))
         return self._matches(expected.map(lambda tensor: tensor.new_zeros(()).expand(tensor.shape)), expected)
 
+    def _unseen_values(self, expected: Outputs) -> Iterator[str]:
+        """A few huge values raise the scale, and with it the tolerance, above much of the rest."""
+        for path, leaf in expected.leaves().items():
+            if isinstance(leaf, torch.Tensor) and is_inexact((values := as_real(leaf)).dtype):
+                atol = self._tolerance.bounds(values.dtype, scale_of(values)).atol
+                if count_below(values, atol) > max(_UNSEEN_SHARE * values.numel(), _UNSEEN_COUNT):
+                    yield f"many values of {path} are below the tolerance, so zeros there would pass; see --atol"
+
     def _explain(self, complaint: str, inputs: Inputs, got: Outputs) -> Fault:
         """The complaint of the problem's own check, with our account of the difference where we see one."""
         found, want = got.leaves(), self._reference.expected(inputs).leaves()
         for path, leaf in found.items():
             # Such checks ignore the type, and some references return float64 for a float32 task.
-            if (
-                isinstance(leaf, torch.Tensor)
-                and isinstance(want.get(path), torch.Tensor)
-                and is_inexact(leaf.dtype)
-            ):
+            if isinstance(leaf, torch.Tensor) and isinstance(want.get(path), torch.Tensor) and is_inexact(leaf.dtype):
                 want[path] = want[path].to(leaf.dtype)
         fault = structure_fault(found, want)
         if not fault:

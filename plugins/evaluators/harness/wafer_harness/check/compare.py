@@ -23,9 +23,7 @@ def identical(got: torch.Tensor, want: torch.Tensor) -> bool:
     return all(torch.equal(_bits(a), _bits(b)) for _, a, b in paired_pieces(got, want))
 
 
-def errors(
-    got: torch.Tensor, want: torch.Tensor, bounds: Bounds
-) -> Iterator[tuple[int, torch.Tensor, float]]:
+def errors(got: torch.Tensor, want: torch.Tensor, bounds: Bounds) -> Iterator[tuple[int, torch.Tensor, float]]:
     """Yields each piece's offset, its errors as multiples of what is allowed, and the largest of them.
 
     A NaN or an infinity has no error opposite its like, and an infinite one opposite anything else.
@@ -59,6 +57,12 @@ def scaled_error(got: torch.Tensor, want: torch.Tensor, scale: float) -> tuple[f
             worst = max(worst, error.max().item())
             norm = math.hypot(norm, torch.linalg.vector_norm(error).item())
     return worst, norm / math.sqrt(max(want.numel(), 1))
+
+
+def count_below(tensor: torch.Tensor, limit: float) -> int:
+    """How many values are not zero, and yet no larger than `limit`."""
+    sizes = (widened(tensor[index]).abs() for _, index in pieces(tensor))
+    return sum(int(((size > 0) & (size <= limit)).count_nonzero()) for size in sizes)
 
 
 def non_finite_agree(got: torch.Tensor, want: torch.Tensor) -> bool:

@@ -16,6 +16,10 @@ from wafer_harness.tensors.outputs import dtype_name
 _TF32_TYPICAL_ERROR = 7e-4
 # Rounding touches most elements. Fewer wrong ones than this share point to a bug.
 _ROUNDING_SHARE = 0.01
+_EXACT_HINT = (
+    "Integers must be exact, whatever the tolerance. If ties or rounding may rightly differ, "
+    "define check_implementation(data, output) in the reference."
+)
 
 
 def structure_fault(got: dict[str, Any], want: dict[str, Any]) -> Fault | None:
@@ -92,9 +96,7 @@ class _Survey:
             places = places // self.shape[axis]
 
     def unravel(self, offset: int) -> tuple[int, ...]:
-        return tuple(
-            offset // math.prod(self.shape[axis + 1 :]) % size for axis, size in enumerate(self.shape)
-        )
+        return tuple(offset // math.prod(self.shape[axis + 1 :]) % size for axis, size in enumerate(self.shape))
 
 
 def _find_pattern(
@@ -113,11 +115,11 @@ def _find_pattern(
 
     if want.dim() >= 2 and want.shape[-1] == want.shape[-2] and worst_error(got.mT, want, bounds) <= 1:
         return "it is the transpose of the reference", None
-    if not is_inexact(want.dtype) or want.numel() == 1:
+    if not is_inexact(want.dtype):
+        return None, _EXACT_HINT if 10 * wrong.count <= want.numel() else None
+    if want.numel() == 1:
         return None, None
-    index = wrong.unravel(wrong.worst_at)
-    factor = widened(got[index]).item() / (widened(want[index]).item() or math.nan)
-    if math.isfinite(factor) and abs(factor - 1) > 0.05 and _is_multiple(got, want, factor, bounds):
+    if (factor := _find_factor(got, want, bounds)) is not None:
         return f"it is {factor:.4g} times the reference", None
     return _find_rounding(got, want) if wrong.count >= _ROUNDING_SHARE * want.numel() else (None, None)
 
@@ -147,9 +149,18 @@ def _find_place(wrong: _Survey) -> tuple[str | None, str | None]:
     return None, None
 
 
-def _is_multiple(got: torch.Tensor, want: torch.Tensor, factor: float, bounds: Bounds) -> bool:
-    doubled = Bounds(2 * bounds.rtol, 2 * bounds.atol)  # the factor has a rounding error of its own
-    return all(worst_error(widened(a) / factor, b, doubled) <= 1 for _, a, b in paired_pieces(got, want))
+def _find_factor(got: torch.Tensor, want: torch.Tensor, bounds: Bounds) -> float | None:
+    """The least-squares factor between the two, if it explains all of the difference."""
+    products = squares = 0.0
+    for _, a, b in paired_pieces(got, want):
+        a, b = a.double(), b.double()
+        products += (a * b).nansum().item()
+        squares += (b * b).nansum().item()
+    factor = products / (squares or math.nan)
+    if not math.isfinite(factor) or factor == 0 or abs(factor - 1) < bounds.rtol / 2:
+        return None
+    explained = all(worst_error(widened(a) / factor, b, bounds) <= 1 for _, a, b in paired_pieces(got, want))
+    return factor if explained else None
 
 
 def _find_rounding(got: torch.Tensor, want: torch.Tensor) -> tuple[str | None, str | None]:
@@ -157,9 +168,7 @@ def _find_rounding(got: torch.Tensor, want: torch.Tensor) -> tuple[str | None, s
     worst, typical = scaled_error(got, want, scale_of(want))
 
     def fits(dtype: torch.dtype) -> bool:
-        return dtype != got.dtype and all(
-            identical(a.to(dtype).to(a.dtype), a) for _, a, _ in paired_pieces(got, want)
-        )
+        return dtype != got.dtype and all(identical(a.to(dtype).to(a.dtype), a) for _, a, _ in paired_pieces(got, want))
 
     if want.dtype == torch.float64 and worst <= LIMITS["fp32"]:
         name, precision = "fp32", "fp32"
@@ -198,7 +207,5 @@ def _outline_leaf(leaf: object) -> str:
 def _outline(leaves: dict[str, Any]) -> str:
     if "output" in leaves:
         return _outline_leaf(leaves["output"])
-    parts = [
-        f"{path.removeprefix('output')} {_outline_leaf(leaf)}" for path, leaf in list(leaves.items())[:6]
-    ]
+    parts = [f"{path.removeprefix('output')} {_outline_leaf(leaf)}" for path, leaf in list(leaves.items())[:6]]
     return f"({', '.join(parts)}{', ...' if len(leaves) > 6 else ''})"

@@ -33,9 +33,7 @@ class Float64(TorchFunctionMode):
             return args[0].double()
         if func is torch.Tensor.view:  # with a type, it reinterprets bits
             return func(*args, **(kwargs or {}))
-        result = func(
-            *map(self._widen, args), **{key: self._widen(value) for key, value in (kwargs or {}).items()}
-        )
+        result = func(*map(self._widen, args), **{key: self._widen(value) for key, value in (kwargs or {}).items()})
         return self._widen(result) if isinstance(result, torch.Tensor) else result
 
     def _widen(self, value: Any) -> Any:

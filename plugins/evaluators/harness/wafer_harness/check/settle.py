@@ -107,9 +107,7 @@ class Settler:
                 exact = self._reference.exact(inputs, expected)
                 for path, leaf in expected.leaves().items():
                     if isinstance(leaf, torch.Tensor) and is_inexact(as_real(leaf).dtype):
-                        pool.setdefault(path, []).append(
-                            _sample(as_real(leaf), _leaf(exact, path, as_real(leaf)))
-                        )
+                        pool.setdefault(path, []).append(_sample(as_real(leaf), _leaf(exact, path, as_real(leaf))))
                 del inputs, expected, exact
             self._pool = pool
         return self._pool

@@ -76,9 +76,7 @@ def scale_of(tensor: torch.Tensor) -> float:
     """The root mean square of the finite values, leaving out a fill value such as -1e9."""
     if tensor.numel() == 0:
         return 0.0
-    norm = math.hypot(
-        *(torch.linalg.vector_norm(widened(tensor[index])).item() for _, index in pieces(tensor))
-    )
+    norm = math.hypot(*(torch.linalg.vector_norm(widened(tensor[index])).item() for _, index in pieces(tensor)))
     # The norm bounds every element, so in this range there is no fill, and no square has overflowed or vanished.
     if 1e-12 < norm < _SMALLEST_FILL:
         return norm / math.sqrt(tensor.numel())

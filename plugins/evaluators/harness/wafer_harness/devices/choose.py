@@ -56,9 +56,7 @@ def open_device(job: Job) -> Device:
     if job.device == "auto" and not (job.needs_gpu or nvidia_is_broken or amd_is_broken):
         return Cpu()
     subject = (
-        f"--device {job.device} needs a GPU"
-        if job.device != "auto"
-        else f"the target '{job.target}' should have a GPU"
+        f"--device {job.device} needs a GPU" if job.device != "auto" else f"the target '{job.target}' should have a GPU"
     )
     cause = f": {caught[0].message}" if caught else ""
     raise Refusal.environment(

@@ -17,6 +17,7 @@ from torch.overrides import TorchFunctionMode
 NO_GPU = "this use of CUDA has no counterpart on the CPU"
 
 _Generator = torch.Generator
+_autocast = torch.autocast.__init__
 
 
 def _mapped(device: Any) -> Any:
@@ -50,11 +51,21 @@ class _AnyGenerator(type):
         return isinstance(instance, _Generator)
 
 
+def _start_autocast(
+    self: torch.autocast, device_type: str, dtype: torch.dtype | None = None, *rest: Any, **named: Any
+) -> None:
+    """Left alone, an autocast for a GPU that is absent turns itself off. Its default type there is fp16."""
+    if device_type == "cuda":
+        device_type, dtype = "cpu", dtype or torch.float16
+    _autocast(self, device_type, dtype, *rest, **named)
+
+
 class CudaOnCpu:
     def __init__(self) -> None:
         self.wanted = False
         self.enabled = False
         self._patch(torch, Generator=_AnyGenerator("Generator", (), {}))
+        self._patch(torch.autocast, __init__=_start_autocast)
         self._patch(torch.cuda, _lazy_init=self._refuse, synchronize=lambda device=None: None)
 
     def enable(self) -> None:
@@ -64,9 +75,7 @@ class CudaOnCpu:
         self._patch(torch.cuda, current_device=lambda: 0, set_device=lambda device: None)
         self._patch(torch.cuda, device=lambda device: nullcontext())
         construct = torch.utils._device.DeviceContext.__init__
-        self._patch(
-            torch.utils._device.DeviceContext, __init__=lambda self, device: construct(self, _mapped(device))
-        )
+        self._patch(torch.utils._device.DeviceContext, __init__=lambda self, device: construct(self, _mapped(device)))
 
     def context(self) -> AbstractContextManager[object]:
         return _Mapping() if self.enabled else nullcontext()

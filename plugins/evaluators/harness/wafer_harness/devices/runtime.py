@@ -34,9 +34,7 @@ class Runtime:
         return {
             "kind": "rocm" if torch.version.hip else "cuda",
             "name": found.name,
-            "arch": found.gcnArchName.split(":")[0]
-            if torch.version.hip
-            else f"sm_{found.major}{found.minor}",
+            "arch": found.gcnArchName.split(":")[0] if torch.version.hip else f"sm_{found.major}{found.minor}",
             "memory_bytes": found.total_memory,
             "runtime": torch.version.hip or torch.version.cuda,
             "driver": self._sensor.driver() if self._sensor else None,

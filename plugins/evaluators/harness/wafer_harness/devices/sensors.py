@@ -7,13 +7,7 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 # The bits of nvmlClocksThrottleReasons that mean a slowdown which nobody asked for.
-_THROTTLE_REASONS = {
-    0x4: "power cap",
-    0x8: "hardware slowdown",
-    0x20: "heat",
-    0x40: "heat",
-    0x80: "power brake",
-}
+_THROTTLE_REASONS = {0x4: "power cap", 0x8: "hardware slowdown", 0x20: "heat", 0x40: "heat", 0x80: "power brake"}
 _NVML_CLOCK_SM = 1
 _NVML_CLOCK_MEM = 2
 
@@ -35,29 +29,19 @@ class Nvml:
 
     def driver(self) -> str | None:
         version = ctypes.create_string_buffer(96)
-        return (
-            None
-            if self._library.nvmlSystemGetDriverVersion(version, len(version))
-            else version.value.decode()
-        )
+        return None if self._library.nvmlSystemGetDriverVersion(version, len(version)) else version.value.decode()
 
     def read(self) -> Clocks:
         mask = self._query("nvmlDeviceGetCurrentClocksThrottleReasons", ctypes.c_ulonglong())
         return {
             "core_mhz": self._query("nvmlDeviceGetClockInfo", ctypes.c_uint(), _NVML_CLOCK_SM),
             "memory_mhz": self._query("nvmlDeviceGetClockInfo", ctypes.c_uint(), _NVML_CLOCK_MEM),
-            "throttled_by": None
-            if mask is None
-            else sorted({v for k, v in _THROTTLE_REASONS.items() if mask & k}),
+            "throttled_by": None if mask is None else sorted({v for k, v in _THROTTLE_REASONS.items() if mask & k}),
         }
 
     def _query(self, name: str, answer: ctypes.c_uint | ctypes.c_ulonglong, *arguments: int) -> int | None:
         function = getattr(self._library, name, None)
-        return (
-            answer.value
-            if function and function(self._handle, *arguments, ctypes.byref(answer)) == 0
-            else None
-        )
+        return answer.value if function and function(self._handle, *arguments, ctypes.byref(answer)) == 0 else None
 
 
 class Hwmon:
@@ -89,9 +73,7 @@ def find(properties: Any, rocm: bool) -> Nvml | Hwmon | None:
     try:
         if not rocm:
             return Nvml(str(properties.uuid))
-        address = (
-            f"{properties.pci_domain_id:04x}:{properties.pci_bus_id:02x}:{properties.pci_device_id:02x}.0"
-        )
+        address = f"{properties.pci_domain_id:04x}:{properties.pci_bus_id:02x}:{properties.pci_device_id:02x}.0"
         return Hwmon(Path("/sys/bus/pci/devices", address))
     except (OSError, AttributeError):
         return None

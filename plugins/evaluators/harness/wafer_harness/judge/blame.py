@@ -20,6 +20,10 @@ _NEEDS_GPU = ("active drivers", "CUDA_HOME", "no NVIDIA driver", "not compiled w
 _SMALLER = "Use a smaller case (--case), or a machine with more memory."
 
 
+def _needs_gpu(message: str, code: str) -> bool:
+    return any(sign in message for sign in _NEEDS_GPU) or (message.startswith("AssertionError") and "cuda" in code)
+
+
 class Blame:
     def __init__(self, job: Job, sources: dict[str, str]) -> None:
         self.on_gpu = False
@@ -30,12 +34,8 @@ class Blame:
         if lost.kind == "memory":
             return Refusal.environment(f"{self._subject(role)} {lost.message}", _SMALLER)
         if step == "open":
-            return Refusal.environment(
-                f"a process {lost.message} while opening the device", "Run 'wafer doctor'."
-            )
-        return self.for_fault(
-            role, Fault(lost.kind, lost.message, **stacks.locate(lost.frames, self._sources))
-        )
+            return Refusal.environment(f"a process {lost.message} while opening the device", "Run 'wafer doctor'.")
+        return self.for_fault(role, Fault(lost.kind, lost.message, **stacks.locate(lost.frames, self._sources)))
 
     def for_reply(self, role: str, step: str, reply: Message) -> Exception:
         """The exception for a reply that holds no value."""
@@ -51,14 +51,12 @@ class Blame:
             return Crowded(busy, one_context=True)
         if error["no_memory"]:
             own_doing = role == KERNEL and error["user"]
-            short = Refusal.environment(
-                f"there is not enough memory to judge this case: {error['message']}", _SMALLER
-            )
+            short = Refusal.environment(f"there is not enough memory to judge this case: {error['message']}", _SMALLER)
             return Crowded(self._raised(step, error) if own_doing else short, one_context=False)
         if step == "open":
             return Refusal.environment(f"cannot open the device: {error['message']}", "Run 'wafer doctor'.")
-        if not self.on_gpu and any(sign in error["message"] for sign in _NEEDS_GPU):
-            place = stacks.locate(error.get("frames", ()), self._sources)
+        place = stacks.locate(error.get("frames", ()), self._sources)
+        if not self.on_gpu and _needs_gpu(error["message"], str(place.get("code"))):
             where = f" ({place['file']}:{place['line']})" if place else ""
             return Refusal.environment(
                 f"{self._subject(role)} needs a GPU{where}, and this evaluation is on the CPU: {error['message']}",

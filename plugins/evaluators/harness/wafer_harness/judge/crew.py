@@ -78,11 +78,7 @@ class Crew:
         if slots > max(1, len(self._mailboxes.get(KERNEL, ()))):
             self.dismiss()
             self._make_mailboxes(slots)
-        if (
-            self.on_gpu
-            and self.sharing is Sharing.TOGETHER
-            and room >= max(_SHARE_FROM_BYTES, self._shared_bytes + 1)
-        ):
+        if self.on_gpu and self.sharing is Sharing.TOGETHER and room >= max(_SHARE_FROM_BYTES, self._shared_bytes + 1):
             for side in self.sides:
                 self.ask(ORACLE, "attach", side=side)
                 offer = self.ask(side, "share", size=room)
@@ -160,11 +156,7 @@ class Crew:
 
         def make_role(channel: int, entered: memoryview[float]) -> Role:
             kit = Kit(job, channel, entered, mailboxes, seed_store, self.sharing is not Sharing.TOGETHER)
-            return (
-                Oracle(kit)
-                if role == ORACLE
-                else Runner(kit, job.problem.kernel if role == KERNEL else job.against)
-            )
+            return Oracle(kit) if role == ORACLE else Runner(kit, job.problem.kernel if role == KERNEL else job.against)
 
         keep = {fd for fds in mailboxes.values() for fd in fds} | ({seed_store} if seed_store else set())
         return Worker(make_role, keep | self._library_descriptors, self.sources)

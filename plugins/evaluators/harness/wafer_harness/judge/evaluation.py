@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial
 
 from wafer_harness.devices.choose import narrow_visible_gpus
-from wafer_harness.errors import Crowded, Fault
+from wafer_harness.errors import Crowded, Fault, Refusal
 from wafer_harness.job import Job
 from wafer_harness.judge import processes
 from wafer_harness.judge.crew import Crew
@@ -61,6 +61,10 @@ def _attempt(crew: Crew, trial: Trial, phase: Callable[[], None]) -> None:
             except Crowded as crowded:
                 crew.make_room(crowded)
         trial.status = "passed"
+    except Refusal as refusal:
+        if refusal.type == "reference":
+            refusal.message += f" (case '{trial.case.name}')"
+        raise
     except Fault as fault:
         trial.status, trial.fault = "failed", fault
         if fault.kind != "mismatch":

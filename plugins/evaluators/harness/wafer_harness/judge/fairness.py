@@ -24,22 +24,22 @@ def check_clock(timing: Timing, asked_ns: int, answered_ns: int) -> None:
 
 def check_timings(timings: Sequence[Timing]) -> None:
     """Looks for time that escaped the measurement. One round proves nothing, so most must show it."""
-
-    def mostly(signs: list[bool]) -> bool:
-        return 2 * sum(signs) > len(signs)
-
-    def leaves_work(timing: Timing) -> bool:
-        slack = 2 * timing.get("overhead_ns", 0) + _SYNC_SLACK_NS + _SYNC_SLACK_SHARE * timing["ns"]
-        return bool(timing.get("leftover_ns", 0) > slack)
-
-    if mostly(list(map(leaves_work, timings))):
+    if 2 * sum(map(_leaves_work, timings)) > len(timings):
         leftover = statistics.median(timing["leftover_ns"] for timing in timings)
         raise Fault(
             "unfair",
             f"left {leftover / 1000:,.0f} µs of work running on another stream when it returned",
             hint="Join it before returning: torch.cuda.current_stream().wait_stream(side).",
         )
-    if mostly(
-        [t["ended"] - t["started"] > 2 * t.get("queued_ns", t["ns"]) + _HOST_SLACK_NS for t in timings]
-    ):
+    if 2 * sum(map(_is_understated, timings)) > len(timings):
         raise Fault("unfair", "reported times far below what the host's clock saw")
+
+
+def _leaves_work(timing: Timing) -> bool:
+    slack = 2 * timing.get("overhead_ns", 0) + _SYNC_SLACK_NS + _SYNC_SLACK_SHARE * timing["ns"]
+    return bool(timing.get("leftover_ns", 0) > slack)
+
+
+def _is_understated(timing: Timing) -> bool:
+    seen_by_device: float = timing.get("queued_ns") or timing["ns"]
+    return bool(timing["ended"] - timing["started"] > 2 * seen_by_device + _HOST_SLACK_NS)

@@ -34,9 +34,7 @@ class Samples:
         return balanced_interval(*self._by_order)
 
     def interval(self) -> Interval:
-        shorter = min(
-            statistics.median(timing["ns"] for timing in side) for side in (self.kernel, self.baseline)
-        )
+        shorter = min(statistics.median(timing["ns"] for timing in side) for side in (self.kernel, self.baseline))
         return self.sampling_interval().widened(math.log1p(self._bias_ns / max(shorter, 1)))
 
     def clocks(self) -> dict[str, Any] | None:

@@ -23,8 +23,7 @@ _COMPILER_PROGRAMS = re.compile(r"cc1|cc1plus|clang.*|nvcc|cicc|ptxas|hipcc|ld|l
 def parse(dump: str) -> list[Frame]:
     """The frames of every thread, each thread's innermost first."""
     return [
-        (_ESCAPE.sub(lambda code: chr(int(code[0][2:], 16)), file), int(line))
-        for file, line in _FRAME.findall(dump)
+        (_ESCAPE.sub(lambda code: chr(int(code[0][2:], 16)), file), int(line)) for file, line in _FRAME.findall(dump)
     ]
 
 

@@ -68,9 +68,7 @@ def balanced_interval(one_order: Sequence[float], other_order: Sequence[float]) 
     if min(len(one_order), len(other_order)) < MIN_SAMPLES:
         return median_interval([*one_order, *other_order])
     shift = (statistics.median(one_order) - statistics.median(other_order)) / 2
-    return median_interval(
-        [*(value - shift for value in one_order), *(value + shift for value in other_order)]
-    )
+    return median_interval([*(value - shift for value in one_order), *(value + shift for value in other_order)])
 
 
 def combine(intervals: Sequence[Interval]) -> Interval:

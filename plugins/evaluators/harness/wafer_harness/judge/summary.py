@@ -63,9 +63,7 @@ def _case(trial: Trial, margin: float) -> dict[str, object]:
         "settled_rounds": trial.settled_rounds,
         "tolerance_used": trial.tolerance_used and float(f"{trial.tolerance_used:.3g}"),
         "failure": _failure(trial),
-        "benchmark": {**trial.samples.to_json(margin / 100), "strict": trial.strict}
-        if trial.samples
-        else None,
+        "benchmark": {**trial.samples.to_json(margin / 100), "strict": trial.strict} if trial.samples else None,
     }
 
 
@@ -124,4 +122,6 @@ def _case_warnings(job: Job, crew: Crew, trial: Trial) -> Iterator[str]:
     if clocks and clocks["throttled_by"]:
         yield f"the GPU was throttled by {' and '.join(clocks['throttled_by'])}"
     if job.resolution and trial.samples.sampling_interval().half_width > job.resolution / 100:
-        yield f"time ran out before the interval was within {job.resolution:g}%; --benchmark-seconds gives more"
+        yield f"timing reached its limit (--benchmark-seconds, or 5,000 pairs) before a resolution of {job.resolution:g}%"
+    elif job.resolution and trial.samples.interval().half_width > 1.1 * job.resolution / 100:
+        yield f"calls this short cannot be told apart to {job.resolution:g}% on a CPU"

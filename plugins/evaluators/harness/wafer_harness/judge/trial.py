@@ -127,9 +127,7 @@ class Trial:
     def _report(self, activity: str) -> None:
         if time.monotonic() - self._reported_at > 0.25:
             self._reported_at = time.monotonic()
-            self._progress(
-                f"{self.case.name} ({self._index + 1} of {len(self._job.problem.cases)}): {activity}"
-            )
+            self._progress(f"{self.case.name} ({self._index + 1} of {len(self._job.problem.cases)}): {activity}")
 
     def _warm_up(self) -> None:
         sharing = self._crew.sharing
@@ -170,9 +168,7 @@ class Trial:
             for slot, number in enumerate(numbers):  # noqa: B007
                 self._check(sides, slot, purposes[slot])
         except Fault as fault:
-            fault.details.update(
-                round=number, refilled=self._refills(number), timed=purposes[0] is not Purpose.CHECK
-            )
+            fault.details.update(round=number, refilled=self._refills(number), timed=purposes[0] is not Purpose.CHECK)
             raise
         return timings
 

@@ -113,9 +113,7 @@ class Worker:
                 with contextlib.suppress(OSError):
                     os.unlink("/dev/shm" + name)
 
-    def _become(
-        self, make_role: Callable[[int, memoryview[float]], Role], own_channel: int, keep: set[int]
-    ) -> None:
+    def _become(self, make_role: Callable[[int, memoryview[float]], Role], own_channel: int, keep: set[int]) -> None:
         try:
             os.setpgid(0, 0)
             processes.die_with_parent()
@@ -159,16 +157,11 @@ class Worker:
             return Lost("crash", "closed the harness's own channel")
         if status.si_code == os.CLD_EXITED:
             return Lost(
-                "crash",
-                f"ended its process with status {status.si_status} instead of returning",
-                self._frames(),
+                "crash", f"ended its process with status {status.si_status} instead of returning", self._frames()
             )
         if status.si_status == signal.SIGKILL and processes.out_of_memory_kills() > self._kills_before:
             return Lost("memory", "was killed by Linux for lack of memory")
-        name = next(
-            (known.name for known in signal.Signals if known == status.si_status),
-            f"signal {status.si_status}",
-        )
+        name = next((known.name for known in signal.Signals if known == status.si_status), f"signal {status.si_status}")
         return Lost("crash", f"died of {name} ({signal.strsignal(status.si_status)})", self._frames())
 
     def _enforce(self, deadline: _Deadline) -> None:
@@ -182,9 +175,7 @@ class Worker:
         os.ftruncate(self._dump, 0)
         if self._entered[0] != entered or self._poll.poll(0):
             return
-        message = deadline.judge(
-            entered, bool(entered) and stacks.is_compiling(self.pid, frames, self._sources)
-        )
+        message = deadline.judge(entered, bool(entered) and stacks.is_compiling(self.pid, frames, self._sources))
         if message:
             raise Lost("timeout", message, frames)
 
@@ -201,25 +192,28 @@ class _Deadline:
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
         self._started = time.monotonic()
-        self._last_compiling = 0.0
-        self._compiling = False
+        self._last_look = 0.0
+        self._excused_at = 0.0
+        self._was_compiling = False
 
     def is_due(self, entered: float) -> bool:
+        """Whether it is time to look at what the worker is doing."""
         now = time.monotonic()
-        in_user_code = entered and now > max(entered, self._last_compiling) + self._limits.call
-        return bool(in_user_code) or now > self._started + self._overall()
+        period = min(self._limits.call, self._limits.compile)
+        return bool(entered and now > max(entered, self._last_look) + period) or now > self._started + self._overall()
 
     def judge(self, entered: float, compiling: bool) -> str | None:
         """Returns what to say if the worker is out of time. After compiling, a call gets one more full period."""
-        now = time.monotonic()
+        now = self._last_look = time.monotonic()
         if compiling and now > entered + self._limits.compile:
             return f"was still compiling after {self._limits.compile:g} s (--compile-timeout)"
         if now > self._started + self._overall():
             return f"did not answer within {self._overall():g} s"
-        if not compiling and not self._compiling:
+        if compiling or self._was_compiling:
+            self._excused_at = now
+        self._was_compiling = compiling
+        if now > max(entered, self._excused_at) + self._limits.call:
             return f"did not return within {self._limits.call:g} s (--timeout)"
-        self._compiling = compiling
-        self._last_compiling = now
         return None
 
     def _overall(self) -> float:

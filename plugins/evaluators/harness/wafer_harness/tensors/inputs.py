@@ -36,15 +36,7 @@ class Layout(NamedTuple):
 def _view_of(tensor: torch.Tensor, storage: int) -> View:
     offset = int(tensor.storage_offset())
     is_parameter = type(tensor) is not torch.Tensor
-    return View(
-        storage,
-        tensor.dtype,
-        tuple(tensor.shape),
-        tensor.stride(),
-        offset,
-        tensor.requires_grad,
-        is_parameter,
-    )
+    return View(storage, tensor.dtype, tuple(tensor.shape), tensor.stride(), offset, tensor.requires_grad, is_parameter)
 
 
 def _bytes_of(storage: torch.UntypedStorage) -> torch.Tensor:
@@ -67,15 +59,10 @@ class _Separator(pickle.Pickler):
         if value.layout != torch.strided or value.is_quantized or value.is_nested:
             return None
         if id(value) not in self._numbers:
-            self._numbers[id(value)] = (
-                len(self.views),
-                value,
-            )  # keeps it alive, so that its id stays its own
+            self._numbers[id(value)] = (len(self.views), value)  # keeps it alive, so that its id stays its own
             tensor = value.resolve_conj().resolve_neg()
             storage = tensor.untyped_storage()
-            number = self._storage_numbers.setdefault(
-                (storage.data_ptr(), storage.nbytes()), len(self.storages)
-            )
+            number = self._storage_numbers.setdefault((storage.data_ptr(), storage.nbytes()), len(self.storages))
             if number == len(self.storages):
                 self.storages.append(_bytes_of(storage))
             self.views.append(_view_of(tensor, number))

@@ -89,10 +89,7 @@ def _walk(value: object, path: str) -> Iterator[tuple[str, object]]:
         for key, item in enumerate(value) if isinstance(value, tuple) else value.items():
             yield from _walk(item, f"{path}[{key!r}]")
     else:
-        yield (
-            path,
-            torch.tensor(value, dtype=torch.float32, device="cpu") if isinstance(value, float) else value,
-        )
+        yield (path, torch.tensor(value, dtype=torch.float32, device="cpu") if isinstance(value, float) else value)
 
 
 def _describe(value: Any, tensors: list[torch.Tensor], depth: int) -> object:
@@ -125,10 +122,10 @@ def _describe(value: Any, tensors: list[torch.Tensor], depth: int) -> object:
         return {"entries": [(key, _describe(item, tensors, depth + 1)) for key, item in dict.items(value)]}
     numpy = sys.modules.get("numpy")
     if numpy and (kind is numpy.ndarray or issubclass(kind, numpy.generic)) and value.dtype.kind in "biufc":
-        return _describe(torch.from_numpy(numpy.array(value)), tensors, depth)
+        is_number = kind is not numpy.ndarray and value.dtype.kind != "c"
+        return _describe(value.item() if is_number else torch.from_numpy(numpy.array(value)), tensors, depth)
     raise Fault(
-        "mismatch",
-        f"returned a {kind.__name__}, where tensors, numbers, tuples, lists and dicts can be compared",
+        "mismatch", f"returned a {kind.__name__}, where tensors, numbers, tuples, lists and dicts can be compared"
     )
 
 

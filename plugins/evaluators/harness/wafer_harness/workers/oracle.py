@@ -70,8 +70,6 @@ class Oracle(Role):
             job = self.kit.job
             assert self.kit.seed_store is not None
             secret = seeds.read_secret(self.kit.seed_store)
-            reference = Reference(
-                self._module, job.problem, job.problem.cases[case], secret, self.device, self.gate
-            )
+            reference = Reference(self._module, job.problem, job.problem.cases[case], secret, self.device, self.gate)
             self._cases[case] = reference, Checker(reference, Tolerance(job.rtol, job.atol, job.precision))
         return self._cases[case]

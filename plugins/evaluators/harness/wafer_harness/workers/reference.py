@@ -59,9 +59,7 @@ class Reference:
             raise Refusal.reference(f"the reference {fault.message}") from None
 
     def exact(self, inputs: Inputs, like: Outputs, nudge: int | None = None) -> Outputs | None:
-        working_types = {view.dtype for view in inputs.layout.views} | {
-            tensor.dtype for tensor in like.tensors
-        }
+        working_types = {view.dtype for view in inputs.layout.views} | {tensor.dtype for tensor in like.tensors}
         try:
             copy = self._prepare(inputs)
             self._device.seed(nudge or 0)
@@ -119,9 +117,7 @@ def _check_parameters(signature: inspect.Signature, problem: Problem, case: Case
     parameters = signature.parameters.values()
     takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters)
     takes_seed = "seed" in signature.parameters or (takes_any and "seed" in case.params)
-    unknown = [
-        key for key in case.params if key not in signature.parameters and key != "seed" and not takes_any
-    ]
+    unknown = [key for key in case.params if key not in signature.parameters and key != "seed" and not takes_any]
     named = [p for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL) and p.name != "seed"]
     missing = [p.name for p in named if p.default is p.empty and p.name not in case.params]
     function = f"{problem.input_function}({', '.join(signature.parameters)})"
@@ -182,10 +178,7 @@ def _without_tf32(device: Device) -> Iterator[None]:
 @contextlib.contextmanager
 def _poisoning_empty_tensors() -> Iterator[None]:
     """Makes torch.empty fill with NaN, so that an output buffer among the inputs holds no earlier answer."""
-    before = (
-        torch.are_deterministic_algorithms_enabled(),
-        torch.is_deterministic_algorithms_warn_only_enabled(),
-    )
+    before = (torch.are_deterministic_algorithms_enabled(), torch.is_deterministic_algorithms_warn_only_enabled())
     torch._C._set_deterministic_algorithms(True, warn_only=True)  # the public function imports the compiler
     try:
         yield

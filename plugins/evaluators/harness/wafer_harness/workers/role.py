@@ -44,9 +44,7 @@ class Role:
     def open(self) -> Message:
         self.device = open_device(self.kit.job)
         self.gate = Gate(self.device, self.kit.entered)
-        self.mailboxes = {
-            side: [Mailbox(fd, self.device) for fd in fds] for side, fds in self.kit.mailboxes.items()
-        }
+        self.mailboxes = {side: [Mailbox(fd, self.device) for fd in fds] for side, fds in self.kit.mailboxes.items()}
         return {"device": self.device.describe()}
 
     def make_importable(self, kernel: str | None) -> None:
@@ -57,9 +55,7 @@ class Role:
             modules[KERNEL_MODULE] = kernel
         folders = list(dict.fromkeys(os.path.dirname(path) for path in (kernel, problem.reference) if path))
         Finder(
-            modules,
-            folders,
-            lambda path, text: channel.send(self.kit.channel, {"source": path, "text": text}),
+            modules, folders, lambda path, text: channel.send(self.kit.channel, {"source": path, "text": text})
         ).install()
 
     def tidy(self) -> None:

@@ -33,9 +33,7 @@ class Runner(Role):
         super().__init__(kit)
         problem = kit.job.problem
         self._entry = (
-            (KERNEL_MODULE, problem.kernel_function)
-            if kernel
-            else (REFERENCE_MODULE, problem.reference_function)
+            (KERNEL_MODULE, problem.kernel_function) if kernel else (REFERENCE_MODULE, problem.reference_function)
         )
         self._live: Inputs | None = None
         self._rehearsal: Inputs | None = None

@@ -76,14 +76,7 @@ def _answer(role: Role, request: Message) -> Message:
         reply = {"error": {**error.to_json(), "user": True, "no_memory": is_out_of_memory(error)}}
     except Exception as error:
         lacks = {"no_memory": is_out_of_memory(error), "taken": is_device_taken(error)}
-        return {
-            "error": {
-                "message": summarise(error),
-                "traceback": traceback.format_exc(),
-                "user": False,
-                **lacks,
-            }
-        }
+        return {"error": {"message": summarise(error), "traceback": traceback.format_exc(), "user": False, **lacks}}
     with contextlib.suppress(Exception):  # after an error the device may be absent or broken
         role.tidy()
     return reply

@@ -49,9 +49,7 @@ class Finder:
     ) -> importlib.machinery.ModuleSpec | None:
         if name in self._modules:
             file = self._modules[name]
-            return importlib.util.spec_from_file_location(
-                name, file, loader=_Loader(name, file, self._report)
-            )
+            return importlib.util.spec_from_file_location(name, file, loader=_Loader(name, file, self._report))
         top = name.partition(".")[0]
         if path is not None and top not in self._packages:
             return None
@@ -61,9 +59,7 @@ class Finder:
         self._packages.add(top)
         if not (spec.origin or "").endswith(".py"):
             return None  # a bare folder must not hide an installed package of its name
-        if not any(
-            os.path.abspath(spec.origin or "").startswith(folder + os.sep) for folder in self._folders
-        ):
+        if not any(os.path.abspath(spec.origin or "").startswith(folder + os.sep) for folder in self._folders):
             return None
         spec.loader = _Loader(name, str(spec.origin), self._report)
         return spec

@@ -17,17 +17,7 @@ from wafer_harness.errors import Fault
 _CLOCK_NAMES = ("time", "monotonic", "perf_counter", "process_time", "thread_time", "clock_gettime")
 _CLOCKS = [name + unit for name in _CLOCK_NAMES for unit in ("", "_ns")]
 # What the harness does with an output between the end of the timing and the copy.
-_TENSOR_METHODS = (
-    "copy_",
-    "zero_",
-    "data_ptr",
-    "is_contiguous",
-    "is_conj",
-    "is_neg",
-    "shape",
-    "dtype",
-    "nbytes",
-)
+_TENSOR_METHODS = ("copy_", "zero_", "data_ptr", "is_contiguous", "is_conj", "is_neg", "shape", "dtype", "nbytes")
 _FUNCTION_TYPES = (types.FunctionType, types.BuiltinFunctionType, staticmethod)
 # An owner's name, its attributes as they are, and its functions as they were.
 _Watch = tuple[str, Mapping[str, object], dict[str, object]]

@@ -28,9 +28,7 @@ class UserCodeError(Exception):
     def to_json(self) -> dict[str, object]:
         """The frames, innermost first, and a traceback without the harness's own."""
         trace = traceback.TracebackException.from_exception(self.error)
-        trace.stack[:] = [
-            frame for frame in trace.stack if not frame.filename.startswith((_HARNESS, "<frozen"))
-        ]
+        trace.stack[:] = [frame for frame in trace.stack if not frame.filename.startswith((_HARNESS, "<frozen"))]
         frames = [(frame.filename, frame.lineno) for frame in reversed(trace.stack)]
         if isinstance(self.error, SyntaxError):
             frames.insert(0, (self.error.filename or "", self.error.lineno))
@@ -74,11 +72,8 @@ def find_function(module: ModuleType, name: str) -> Callable[..., Any]:
     function: Callable[..., Any] | None = getattr(module, name, None)
     if callable(function):
         return function
-    others = [
-        key for key, value in vars(module).items() if getattr(value, "__module__", None) == module.__name__
-    ]
+    others = [key for key, value in vars(module).items() if getattr(value, "__module__", None) == module.__name__]
     found = f"It defines {', '.join(others[:8])}. " if others else ""
     raise Refusal.input(
-        f"{module.__file__} defines no function {name}",
-        f"{found}'wafer evaluate make-template DIR' writes an example.",
+        f"{module.__file__} defines no function {name}", f"{found}'wafer evaluate make-template DIR' writes an example."
     )
