@@ -14,7 +14,9 @@ add_library(wafer_core STATIC
             render/cell.cpp render/csv.cpp render/markdown.cpp render/text.cpp
             settings/edit.cpp settings/settings.cpp)
 wafer_builtin(wafer_core host)
-target_link_libraries(wafer_core PUBLIC wafer_documents PRIVATE Boost::program_options spdlog::spdlog_header_only ${CMAKE_DL_LIBS})
+target_link_libraries(wafer_core PUBLIC wafer_documents PRIVATE Boost::program_options ${CMAKE_DL_LIBS})
+# Debian's spdlog target asks for the shared fmt, which would spoil the precompiled header. Only one file needs it.
+set_source_files_properties(cli/terminal.cpp PROPERTIES COMPILE_DEFINITIONS SPDLOG_FMT_EXTERNAL)
 set_source_files_properties(folders.cpp PROPERTIES COMPILE_DEFINITIONS
   "WAFER_VERSION=\"${PROJECT_VERSION}\";WAFER_PLUGIN_DIR=\"${WAFER_PLUGIN_DIR}\";WAFER_DATA_DIR=\"${WAFER_DATA_DIR}\"")
 set_source_files_properties(folders.cpp cli/terminal.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)

@@ -237,3 +237,21 @@ def test_a_missing_gpu_is_an_error_where_one_is_expected(fresh):
         assert result["exit"] == 3
         assert reason in result["error"]["message"]
     assert "local, box" in fresh.json("evaluate", folder, "-t", "bx")["error"]["hint"]
+
+
+def test_inputs_of_a_type_that_has_no_nan(wafer):
+    if not hasattr(pytest.importorskip("torch"), "float4_e2m1fn_x2"):
+        pytest.skip("this PyTorch has no FP4")
+    reference = """
+        def generate_input():
+            packed = torch.empty(64, dtype=torch.float4_e2m1fn_x2)
+            packed.view(torch.uint8).random_()
+            return packed
+        def ref_kernel(x): return x.view(torch.uint8) // 2
+    """
+    assert (
+        wafer.json("evaluate", wafer.problem(reference, "def custom_kernel(x): return x.view(torch.uint8) >> 1"))[
+            "exit"
+        ]
+        == 0
+    )

@@ -92,11 +92,14 @@ def test_throttling_is_reported(on_gpu):
     ]
 
 
-@pytest.mark.parametrize(("settings", "way"), [({}, "device"), ({"no_sharing": 1}, "host")])
-def test_large_tensors_go_by_shared_device_memory_if_they_can(on_gpu, settings, way):
+@pytest.mark.parametrize(
+    ("settings", "way"), [({}, "device"), ({"no_sharing": 1}, "host"), ({"no_opening": 1}, "host")]
+)
+def test_large_tensors_go_by_shared_device_memory_if_they_can(on_gpu, wafer, settings, way):
     words = ("--rounds", 3, "--benchmark-seconds", 0.1)
     result = on_gpu("return gpu.launch(double, x, 50_000)", *words, micros=50_000, n=3_000_000, **settings)
     assert (result["exit"], result["environment"]["hand_over"]) == (0, way)
+    assert (wafer.folder / "books/unshared").exists() == ("no_opening" in settings)
 
 
 @pytest.mark.parametrize(("settings", "way"), [({"memory_mib": 700}, "in turn"), ({"one_context": 1}, "one context")])
@@ -106,6 +109,19 @@ def test_a_crowded_gpu_is_shared_in_turns(on_gpu, settings, way):
     assert timing(result)["kernel_ns"] >= 2_000_000
     assert result["benchmark"]["margin_pct"] == (5 if way == "one context" else 1)
     assert on_gpu("return gpu.launch(torch.abs, x, 400)", **settings)["failure"]["kind"] == "mismatch"
+
+
+def test_taking_turns_does_not_time_the_drivers_allocations(on_gpu):
+    body = "gpu.Runtime.current.allocate(8 << 20); return gpu.launch(double, x, 400)"
+    result = on_gpu(body, "--benchmark-seconds", 0.5, "--rounds", 3, memory_mib=700, malloc_ms=40)
+    assert result["environment"]["sharing"] == "in turn"
+    assert timing(result)["kernel_ns"] < 40_000_000
+
+
+def test_waiting_for_a_shared_gpu_is_no_fault_of_the_kernel(on_gpu):
+    result = on_gpu("return gpu.launch(double, x, 400)", "--benchmark-seconds", 0.5, neighbour_ms=10)
+    assert timing(result)["kernel_ns"] == 400_000
+    assert "something else is using it" in result["warnings"][0]
 
 
 def test_too_little_memory_is_an_error_and_no_verdict(on_gpu):

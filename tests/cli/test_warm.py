@@ -138,3 +138,11 @@ def test_watch_follows_saves_and_outlasts_errors(wafer):
         finally:
             process.send_signal(signal.SIGINT)
     assert process.returncode == 130
+
+
+def test_the_kernel_holds_no_descriptor_of_the_seed(wafer):
+    kernel = "import glob, os\nprint(*map(os.path.realpath, glob.glob('/proc/self/fd/*')))\n" + RIGHT
+    for words in ([], ["--no-warm"]):
+        output = wafer.json("evaluate", wafer.problem(DOUBLE, kernel), *words)["output"]
+        assert "mailbox" in output
+        assert "seed" not in output

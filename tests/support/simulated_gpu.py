@@ -5,7 +5,8 @@ when it ends, both by the real clock, so a missing synchronisation gives a wrong
 
 It also has launch latency, clocks that rise under load, a cache that makes a kernel quicker, and these settings:
 SIMULATED_FOLDER (where processes share their books), SIMULATED_MEMORY_MIB, SIMULATED_ONE_CONTEXT,
-SIMULATED_NO_SHARING, SIMULATED_THROTTLE and SIMULATED_GPUS.
+SIMULATED_NO_SHARING, SIMULATED_NO_OPENING, SIMULATED_MALLOC_MS, SIMULATED_NEIGHBOUR_MS, SIMULATED_THROTTLE and
+SIMULATED_GPUS.
 """
 
 import fcntl
@@ -115,6 +116,7 @@ class Runtime:
     def __init__(self):
         self._folder = Path(os.environ["SIMULATED_FOLDER"])
         self._in_use = self._reserved = 0
+        Runtime.current = self
         if os.environ.get("SIMULATED_ONE_CONTEXT"):
             try:
                 fcntl.flock(os.open(self._folder, os.O_RDONLY), fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -139,10 +141,14 @@ class Runtime:
             if others + self._in_use + size > int(os.environ.get("SIMULATED_MEMORY_MIB", "80000")) << 20:
                 raise torch.cuda.OutOfMemoryError("CUDA out of memory")
             self._reserve(self._in_use + size)
+            _wait_until(time.monotonic_ns() + int(os.environ.get("SIMULATED_MALLOC_MS", "0")) * 1_000_000)
         self._in_use += size
         buffer = torch.empty(size, dtype=torch.uint8)
         weakref.finalize(buffer.untyped_storage(), self._free, size)
         return buffer
+
+    def reserved_bytes(self):
+        return self._reserved
 
     def release(self):
         self._reserve(self._in_use)
@@ -160,6 +166,8 @@ class Runtime:
         return Event()
 
     def record(self, event):
+        if main_stream.tail < time.monotonic_ns():  # another user's turn comes first
+            main_stream.tail = time.monotonic_ns() + int(os.environ.get("SIMULATED_NEIGHBOUR_MS", "0")) * 1_000_000
         event.when = max(main_stream.tail, time.monotonic_ns())
 
     def synchronize(self):
@@ -183,7 +191,13 @@ class Runtime:
         buffer.set_(torch.frombuffer(mmap.mmap(fd, 0), dtype=torch.uint8))
         return {"path": f"/proc/{os.getpid()}/fd/{fd}"}
 
+    def unshare(self, handle):
+        self._original = None
+        (self._folder / "unshared").touch()
+
     def open_shared(self, handle):
+        if os.environ.get("SIMULATED_NO_OPENING"):
+            raise RuntimeError("CUDA error: invalid resource handle")
         return torch.frombuffer(mmap.mmap(os.open(handle["path"], os.O_RDWR), 0), dtype=torch.uint8)
 
     def _free(self, size):

@@ -58,7 +58,7 @@ class Checker:
     def examine(self) -> dict[str, object]:
         """Tries the reference on two inputs, before any kernel runs. Returns its sizes and weaknesses."""
         inputs = self._reference.spare_inputs(0)
-        first = self._reference.expected(inputs)
+        first = self._reference.expected(inputs, as_written=self.uses_own_check)
         room = max(inputs.room(), first.room())
         if first.build() is None:
             raise Refusal.reference("the reference returns None", "Return its output, even if it works in place.")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import statistics
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import partial
 from time import monotonic_ns
 
@@ -28,6 +28,7 @@ class Gpu(Device):
         self._flush_bytes = max(_MIN_FLUSH_BYTES, 2 * runtime.cache_bytes())
         self._flush_buffer: torch.Tensor | None = None
         self._empty_kernel: Timing = {}
+        self._call_bytes = 0
 
     def describe(self) -> dict[str, object]:
         method = f"device events, cold cache ({self._flush_bytes >> 20} MiB flushed)"
@@ -36,6 +37,10 @@ class Gpu(Device):
     def prepare_timing(self) -> None:
         if self._flush_buffer is None:
             self._flush_buffer = self.allocate(self._flush_bytes)
+            # After a release the allocator's pools, small and large, are empty, and the call would pay the driver.
+            for size in (1, self._call_bytes):
+                with suppress(torch.cuda.OutOfMemoryError):
+                    self.allocate(size)
         if not self._empty_kernel:
             launch = partial(self._runtime.clear, self.allocate(1))
             runs = [self._measure(launch, strict=False)[1] for _ in range(_CALIBRATION_CALLS)]
@@ -45,7 +50,9 @@ class Gpu(Device):
         """Adds `leftover_ns`, the wait for other streams after the call, and `overhead_ns`, that of an empty
         kernel; also `queued_ns`, the device's view of the whole measurement, and `clocks`."""
         overhead = self._empty_kernel["leftover_ns"]
+        reserved = self._runtime.reserved_bytes()
         output, timing = self._measure(call, strict)
+        self._call_bytes += max(0, self._runtime.reserved_bytes() - reserved)
         return output, {**timing, "overhead_ns": overhead, "clocks": self._runtime.clocks()}
 
     def stall(self) -> None:
@@ -81,6 +88,10 @@ class Gpu(Device):
     def share(self, buffer: torch.Tensor) -> object:
         """A handle, as JSON, by which another process opens `buffer`."""
         return self._runtime.share(buffer)
+
+    def unshare(self, handle: object) -> None:
+        """Withdraws a handle that nobody opened, so that its buffer can be freed."""
+        self._runtime.unshare(handle)
 
     def open_shared(self, handle: object) -> torch.Tensor:
         return self._runtime.open_shared(handle)

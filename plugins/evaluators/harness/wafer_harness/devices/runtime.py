@@ -72,6 +72,9 @@ class Runtime:
     def seed(self, value: int) -> None:
         torch.cuda.manual_seed(value)
 
+    def reserved_bytes(self) -> int:
+        return torch.cuda.memory_reserved(self.place)
+
     def release(self) -> None:
         torch.cuda.empty_cache()
 
@@ -83,6 +86,9 @@ class Runtime:
         parts = buffer.untyped_storage()._share_cuda_()  # type: ignore[no-untyped-call]
         as_text = [part.hex() if isinstance(part, bytes) else part for part in parts]
         return {"parts": as_text, "files": [parts[4].decode()]}
+
+    def unshare(self, handle: Any) -> None:
+        torch.UntypedStorage._release_ipc_counter_cuda(bytes.fromhex(handle["parts"][4]), handle["parts"][5])
 
     def open_shared(self, handle: Any) -> torch.Tensor:
         parts = [bytes.fromhex(part) if isinstance(part, str) else part for part in handle["parts"]]

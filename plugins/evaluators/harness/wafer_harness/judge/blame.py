@@ -83,6 +83,8 @@ class Blame:
             hint = f"The Python in use is {sys.executable}. WAFER_PYTHON names another."
         elif "CUDA error" in error["message"] or "HIP error" in error["message"]:
             hint = "A GPU reports errors late. Run with CUDA_LAUNCH_BLOCKING=1 to get the line that launched the work."
+        elif "on the same device" in error["message"]:
+            hint = "A tensor that is made at import stays on the CPU. Move it to the device of the inputs."
         kind = "compile" if step == "load" else "crash"
         return Fault(kind, error["message"], **place, traceback=error["traceback"], hint=hint)
 

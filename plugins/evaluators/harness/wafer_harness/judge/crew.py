@@ -57,6 +57,7 @@ class Crew:
         self._unloaded: list[str] = []
         self._mailboxes: dict[str, list[int]] = {}
         self._shared_bytes = 0
+        self._sharing_refused = False
         processes.adopt_orphans()
 
     @property
@@ -80,13 +81,8 @@ class Crew:
             self._make_mailboxes(slots)
         if self.on_gpu and self.sharing is Sharing.TOGETHER and room >= max(_SHARE_FROM_BYTES, self._shared_bytes + 1):
             for side in self.sides:
-                self.ask(ORACLE, "attach", side=side)
-                offer = self.ask(side, "share", size=room)
-                self._workers[side].shared_files += offer.get("handle", {}).get("files", [])
-                attached = self.ask(ORACLE, "attach", side=side, **offer)["attached"]
-                if not attached:
-                    self.ask(side, "share", size=0)
-                self.shared_device_memory |= attached
+                if not self._sharing_refused:
+                    self._share(side, room)
             self._shared_bytes = room
 
     def pin_to_one_core(self) -> None:
@@ -127,6 +123,17 @@ class Crew:
         """The secret seed. No runner may be started after this."""
         return seeds.read_secret(self._seed_store)
 
+    def _share(self, side: str, size: int) -> None:
+        self.ask(ORACLE, "attach", side=side)
+        offer = self.ask(side, "share", size=size)
+        self._workers[side].shared_files += offer.get("handle", {}).get("files", [])
+        if self.ask(ORACLE, "attach", side=side, **offer)["attached"]:
+            self.shared_device_memory = True
+            return
+        self._sharing_refused = True
+        if offer:
+            self.ask(side, "unshare", handle=offer["handle"])
+
     def _allow_cores(self, cores: set[int]) -> None:
         for pid in (0, *(worker.pid for worker in self._workers.values())):
             with contextlib.suppress(ProcessLookupError):
@@ -155,7 +162,8 @@ class Crew:
         seed_store = self._seed_store if role == ORACLE else None
 
         def make_role(channel: int, entered: memoryview[float]) -> Role:
-            kit = Kit(job, channel, entered, mailboxes, seed_store, self.sharing is not Sharing.TOGETHER)
+            frugal, alone = self.sharing is not Sharing.TOGETHER, self.sharing is Sharing.ONE_CONTEXT
+            kit = Kit(job, channel, entered, mailboxes, seed_store, frugal, alone)
             return Oracle(kit) if role == ORACLE else Runner(kit, job.problem.kernel if role == KERNEL else job.against)
 
         keep = {fd for fds in mailboxes.values() for fd in fds} | ({seed_store} if seed_store else set())

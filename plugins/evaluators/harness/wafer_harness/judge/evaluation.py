@@ -22,7 +22,8 @@ _LIBRARY_DESCRIPTORS = processes.open_descriptors()
 def evaluate(job: Job, progress: Callable[[str], None], warm: bool) -> dict[str, object]:
     narrow_visible_gpus(job.device)
     importlib.invalidate_caches()
-    crew = Crew(job, _LIBRARY_DESCRIPTORS)
+    # The warm process's socket was among them. It is closed now, and the seed's store may take its number.
+    crew = Crew(job, _LIBRARY_DESCRIPTORS & processes.open_descriptors())
     trials = [Trial(job, index, crew, progress) for index in range(len(job.problem.cases))]
     try:
         for trial in trials:

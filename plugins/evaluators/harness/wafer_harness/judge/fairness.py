@@ -31,8 +31,11 @@ def check_timings(timings: Sequence[Timing]) -> None:
             f"left {leftover / 1000:,.0f} µs of work running on another stream when it returned",
             hint="Join it before returning: torch.cuda.current_stream().wait_stream(side).",
         )
-    if 2 * sum(map(_is_understated, timings)) > len(timings):
-        raise Fault("unfair", "reported times far below what the host's clock saw")
+
+
+def understated_share(timings: Sequence[Timing]) -> float:
+    """The share of calls for which the host's clock saw far more time than was reported."""
+    return sum(map(_is_understated, timings)) / len(timings)
 
 
 def _leaves_work(timing: Timing) -> bool:

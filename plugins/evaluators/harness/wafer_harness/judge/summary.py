@@ -118,6 +118,8 @@ def _case_warnings(job: Job, crew: Crew, trial: Trial) -> Iterator[str]:
         return
     if trial.strict and crew.sharing is Sharing.TOGETHER:
         yield "work on another stream is not ordered with the current one, so both sides' times include their launches"
+    if trial.kept_waiting:
+        yield "both sides had to wait for the device, so something else is using it"
     clocks = trial.samples.clocks()
     if clocks and clocks["throttled_by"]:
         yield f"the GPU was throttled by {' and '.join(clocks['throttled_by'])}"

@@ -33,6 +33,8 @@ _REHEARSAL_SECONDS = 0.0007
 _REHEARSE_BELOW_SECONDS = 0.05
 # An audit rests on a race, which a stall of the host could decide the wrong way once.
 _AUDITS = 2
+# The share of the baseline's calls that must wait for the device before the device is blamed.
+_WAITING_SHARE = 0.25
 # With one context, the rounds of a block and the host memory that they may wait in.
 _BLOCK_ROUNDS = 10
 _BLOCK_BYTES = 1 << 30
@@ -61,6 +63,7 @@ class Trial:
         self.weaknesses: list[str] = []
         self.own_check = False
         self.strict = False
+        self.kept_waiting = False
         self.baseline_fault: Fault | None = None
         self._job = job
         self._index = index
@@ -79,14 +82,15 @@ class Trial:
         found = self._crew.ask(ORACLE, "examine", case=self._index)
         self._room, self.weaknesses, self.own_check = found["room"], found["weaknesses"], found["own_check"]
 
-        started = time.monotonic()
+        deadline = math.inf
         first_timed = self.case is next((case for case in self._job.problem.cases if case.timed), None)
         wanted = self._job.rounds or (_CHECK_ROUNDS_BEFORE_TIMING if first_timed else _CHECK_ROUNDS)
         while self.rounds < wanted:
             before = time.monotonic()
             self._play([Purpose.CHECK] * min(self._block_size(), wanted - self.rounds), [KERNEL])
             self._round_seconds = min(self._round_seconds, time.monotonic() - before)
-            if not self._job.rounds and time.monotonic() - started > _CHECK_SECONDS:
+            deadline = min(deadline, time.monotonic() + _CHECK_SECONDS)  # the first round may have compiled
+            if not self._job.rounds and time.monotonic() > deadline:
                 wanted = _MIN_CHECK_ROUNDS
 
     def time(self, goal: Goal) -> None:
@@ -117,6 +121,10 @@ class Trial:
             fairness.check_timings(samples.baseline)
         except Fault as fault:
             raise crew.blame.for_fault(BASELINE, fault) from None
+        # Waiting for a turn on a shared GPU looks the same, but befalls both sides.
+        self.kept_waiting = fairness.understated_share(samples.baseline) > _WAITING_SHARE
+        if not self.kept_waiting and fairness.understated_share(samples.kernel) > 0.5:
+            raise Fault("unfair", "reported times far below what the host's clock saw")
         self.samples = samples
 
     def _begin(self, activity: str) -> None:

@@ -39,6 +39,7 @@ class Reference:
         self._secret = secret
         self._device = device
         self._gate = gate
+        self._poisons = True
         self.has_own_check = callable(self._check)
         self._takes_seed = _check_parameters(inspect.signature(self._generate), problem, case)
 
@@ -48,10 +49,11 @@ class Reference:
     def spare_inputs(self, number: int) -> Inputs:
         return self._draw(seeds.derive(self._secret, self._case.name, "spare", number))
 
-    def expected(self, inputs: Inputs) -> Outputs:
-        """Runs the reference at full precision, on a copy of the inputs."""
+    def expected(self, inputs: Inputs, as_written: bool = False) -> Outputs:
+        """Runs the reference on a copy of the inputs: at full precision, or `as_written`, as its own check does."""
         data = self._prepare(inputs).build()
-        with _without_tf32(self._device), self._gate(not inputs.layout.names_device):
+        precision = contextlib.nullcontext() if as_written else _without_tf32(self._device)
+        with precision, self._gate(not inputs.layout.names_device):
             output = self._run(data)
         try:
             return Outputs.capture(output)
@@ -93,7 +95,7 @@ class Reference:
         self._device.synchronize()
         return copy
 
-    def _draw(self, seed: int) -> Inputs:
+    def _generate_from(self, seed: int) -> object:
         params = {key: value for key, value in self._case.params.items() if key != "seed"}
         if self._takes_seed:
             params["seed"] = seed
@@ -101,8 +103,18 @@ class Reference:
         random.seed(seed)
         if "numpy.random" in sys.modules:
             sys.modules["numpy.random"].seed(seed)
-        with _poisoning_empty_tensors(), self._gate():
-            data = self._generate(**params)
+        with _poisoning_empty_tensors() if self._poisons else contextlib.nullcontext(), self._gate():
+            return self._generate(**params)
+
+    def _draw(self, seed: int) -> Inputs:
+        try:
+            data = self._generate_from(seed)
+        except UserCodeError as error:
+            # PyTorch has no NaN to fill some narrow types with, such as FP4.
+            if not (self._poisons and "fill" in str(error) and "not implemented" in str(error)):
+                raise
+            self._poisons = False
+            data = self._generate_from(seed)
         try:
             return Inputs.capture(data)
         except (pickle.PicklingError, AttributeError, TypeError) as error:

@@ -30,7 +30,9 @@ class Kit:
     """For each side, one for each round that is in flight."""
     seed_store: int | None
     frugal: bool
-    """Whether to keep nothing on the device between steps."""
+    """Whether to keep no tensor on the device between steps."""
+    alone: bool
+    """Whether no other worker exists that could use the memory which this one frees."""
 
 
 class Role:
@@ -62,4 +64,5 @@ class Role:
         """Runs after each step."""
         if self.kit.frugal:
             gc.collect()
-            self.device.release()
+            if not self.kit.alone:
+                self.device.release()

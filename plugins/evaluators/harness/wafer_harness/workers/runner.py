@@ -50,7 +50,7 @@ class Runner(Role):
         """Makes a device buffer for the mailbox, with a few random bytes by which the oracle recognises it."""
         mailbox = self._mailbox(0)
         mailbox.device_buffer = None
-        if size and isinstance(self.device, Gpu):
+        if isinstance(self.device, Gpu):
             buffer = self.device.allocate(size)
             proof = list(os.urandom(16))
             self.device.copy(buffer[: len(proof)], torch.tensor(proof, dtype=torch.uint8, device="cpu"))
@@ -59,6 +59,14 @@ class Runner(Role):
                 handle = self.device.share(buffer)
                 mailbox.device_buffer = buffer
                 return {"handle": handle, "proof": proof}
+        return {}
+
+    def unshare(self, handle: object) -> Message:
+        """Gives up the buffer of a handle that the oracle could not open."""
+        assert isinstance(self.device, Gpu)
+        with contextlib.suppress(RuntimeError):
+            self.device.unshare(handle)
+        self._mailbox(0).device_buffer = None
         return {}
 
     def warm_up(self, slot: int, seconds: float, keep: bool, core: int | None) -> Message:
