@@ -78,3 +78,13 @@ def test_repeated_looks_keep_both_error_rates():
     rng = random.Random(0)
     assert sum(verdict_of_one_run(rng, 1e6) in ("faster", "slower") for _ in range(500)) <= 15
     assert sum(verdict_of_one_run(rng, 1.1e6) == "slower" for _ in range(500)) >= 485
+
+
+@pytest.mark.parametrize("needed", [0, 500])
+def test_page_faults_that_a_side_does_not_need_do_not_count(needed):
+    samples = Samples(on_gpu=False)
+    for number in range(40):
+        extra = 30 * (number < 24)
+        kernel = {"ns": 1_000_000 + 20_000 * extra, "started": number % 2, "page_faults": needed + extra}
+        samples.add(kernel, {"ns": 2_000_000, "started": 0.5, "page_faults": 0})
+    assert samples.interval().middle == pytest.approx(math.log(2))

@@ -6,6 +6,7 @@ import ctypes
 import platform
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from resource import RUSAGE_SELF, getrusage
 from time import monotonic_ns
 
 import torch
@@ -41,10 +42,12 @@ class Cpu(Device):
         return {"kind": "cpu", "name": name, "method": "wall clock, one thread on one core"}
 
     def time(self, call: Callable[[], object], strict: bool) -> tuple[object, Timing]:
+        faults = getrusage(RUSAGE_SELF).ru_minflt
         started = monotonic_ns()
         output = call()
         ended = monotonic_ns()
-        return output, {"ns": ended - started, "started": started, "ended": ended}
+        faults = getrusage(RUSAGE_SELF).ru_minflt - faults
+        return output, {"ns": ended - started, "started": started, "ended": ended, "page_faults": faults}
 
     def allocate(self, size: int) -> torch.Tensor:
         return torch.empty(size, dtype=torch.uint8, device="cpu")

@@ -20,6 +20,8 @@ _GPU_STRIVING_SECONDS = 1.0
 # An overall half-width that finds a 10% difference nearly always, and one at which any doubt is given up.
 _COARSE = 0.05
 _FINAL = 0.018
+# A passing disturbance can favour one side by this much for a dozen pairs.
+_SLIGHT = 0.1
 # Once sampling error is below this share of the half-width, bias has much of the rest, and rounds do not help.
 _MOSTLY_NOISE = 0.85
 
@@ -62,8 +64,11 @@ def is_settled(cases: Sequence[Samples], margin: float) -> bool:
     """
     overall = combine([case.interval() for case in cases])
     sampling = combine([case.sampling_interval() for case in cases]).half_width
+    beyond_margin = abs(overall.middle) - math.log1p(margin)
+    few_pairs = sum(len(case.kernel) for case in cases) < 2 * _USUAL_PAIRS
+    if few_pairs and overall.verdict(margin) in ("faster", "slower") and beyond_margin < _SLIGHT:
+        return False
     if sampling <= max(_FINAL, _MOSTLY_NOISE * overall.half_width):
         return True
     narrow = sampling <= max(_COARSE, abs(overall.middle) / 3)
-    beyond_margin = abs(overall.middle) - math.log1p(margin)
-    return narrow and not overall.half_width / 3 < beyond_margin < 1.5 * overall.half_width
+    return narrow and not overall.half_width / 3 < beyond_margin < 2 * overall.half_width

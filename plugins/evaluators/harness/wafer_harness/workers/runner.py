@@ -22,6 +22,9 @@ from wafer_harness.workers.tamper import Seal, out_of_sight
 from wafer_harness.workers.user_code import find_function
 
 _MAX_BALLAST_BYTES = 4 << 20
+_HEAP_ROOMS = 32
+_SPARE_CALLS = 2
+_SPARE_BELOW_NS = 5_000_000
 _random = random.SystemRandom()
 
 
@@ -75,6 +78,8 @@ class Runner(Role):
         with out_of_sight():
             arrived = Inputs.receive(self._mailbox(slot))
             self._rehearsal = arrived.clone(self.device) if keep else None
+            if keep:  # the heap would grow by about this much while it is timed
+                self.device.allocate(min(_HEAP_ROOMS * arrived.room(), _MAX_BALLAST_BYTES)).zero_()
         self._repeat(arrived, seconds)
         return {}
 
@@ -140,8 +145,13 @@ class Runner(Role):
 
     def _repeat(self, inputs: Inputs, seconds: float) -> None:
         deadline = monotonic() + seconds
+        # A call that touches new pages is slow enough to use up the time by itself.
+        spare_calls = _SPARE_CALLS if seconds else 0
         while monotonic() < deadline:
-            self._call(inputs, refill=True, timed=True, strict=False)
+            _, timing = self._call(inputs, refill=True, timed=True, strict=False)
+            if timing.get("page_faults") and spare_calls and timing["ns"] < _SPARE_BELOW_NS:
+                spare_calls -= 1
+                deadline = max(deadline, monotonic() + seconds / 2)
 
     def _scatter(self, inputs: Inputs) -> None:
         """Moves the buffers, and with them the kernel's temporaries, to random addresses.
