@@ -6,7 +6,7 @@ set(prefix "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}")
 file(GLOB plugins "${prefix}/lib/wafer/plugins/*/plugin.so")
 file(GET_RUNTIME_DEPENDENCIES EXECUTABLES "${prefix}/bin/wafer" MODULES ${plugins}
      RESOLVED_DEPENDENCIES_VAR libraries
-     PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+)\\.so")
+     PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|resolv|gcc_s|stdc\\+\\+)\\.so")
 
 function(copy_notice file)
   execute_process(COMMAND dpkg-query --search "${file}" OUTPUT_VARIABLE owner ERROR_QUIET)
@@ -24,6 +24,6 @@ foreach(library IN LISTS libraries)
   copy_notice("${real}")
 endforeach()
 # The libraries that are compiled in.
-foreach(header IN ITEMS boost/json.hpp fmt/format.h spdlog/spdlog.h yaml-cpp/yaml.h)
+foreach(header IN ITEMS boost/json.hpp fmt/format.h spdlog/spdlog.h yaml-cpp/yaml.h archive.h toml++/toml.h)
   copy_notice("/usr/include/${header}")
 endforeach()

@@ -6,3 +6,7 @@ aliases:
   evaluate gpumode make-template: evaluate make-template
   tool eval: evaluate
   settings: config
+  remote-run: run
+  target: config targets
+  target run: run
+  targets: config targets

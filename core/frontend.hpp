@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include <wafer/json.hpp>
@@ -12,7 +13,12 @@ class Frontend {
   virtual ~Frontend() = default;
 
   virtual void log(const std::string& message) = 0;
-  virtual void progress(const std::string& message) = 0;
+  /// `done` is the share of the work that is over, where that is known.
+  virtual void progress(const std::string& message, std::optional<double> done) = 0;
+  virtual void tell(const std::string& message) = 0;
+  virtual void warn(const std::string& message) = 0;
+  /// No value if there is nobody to ask.
+  virtual std::optional<std::string> ask(const std::string& question, bool secret) = 0;
   /// Shows an interim result, {"data", "report", "failed"}, of a command that keeps running.
   virtual void show(const Json& result) = 0;
   virtual bool cancelled() const = 0;

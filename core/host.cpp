@@ -69,11 +69,11 @@ Object Host::complete_arguments(const Command& command, const Object& given) {
   return arguments;
 }
 
-Json Host::invoke(std::string_view name, const Object& arguments) {
+Json Host::invoke(std::string_view name, const Object& arguments, const Streams& streams) {
   const Command* command = registry_.find_command(name);
   if (!command) throw usage_error(fmt::format("there is no command '{}'", name));
   Json result = call(*registry_.find_plugin(command->plugin), {command->plugin, kCommandInterface, name},
-                     complete_arguments(*command, arguments), {});
+                     complete_arguments(*command, arguments), streams);
   if (!member(result, "data").is_object()) {
     throw environment_error(fmt::format("the plugin '{}' answered '{}' without data", command->plugin, name));
   }
@@ -92,19 +92,17 @@ const wafer_plugin& Host::load(const Manifest& plugin) {
 Json Host::route(const Manifest& caller, const wafer_call& request, const Json& input) {
   const Address address{to_view(request.plugin), to_view(request.interface), to_view(request.method)};
   if (address.interface == kHostInterface) return serve(*this, caller, address.method, input);
-  if (address.interface == kCommandInterface) return invoke(address.method, input.as_object());
+  if (address.interface == kCommandInterface) return invoke(address.method, input.as_object(), relay(request));
 
   const Manifest* plugin = registry_.find_plugin(address.plugin);
   if (!plugin || std::ranges::count(plugin->interfaces, address.interface) == 0) {
     throw environment_error(fmt::format("no plugin '{}' implements {}", address.plugin, address.interface),
                             "'wafer plugins list' shows what is installed.");
   }
-  return call(*plugin, address, input, [&](std::string_view name, std::string_view data) {
-    if (request.stream) request.stream(request.caller, to_bytes(name), to_bytes(data));
-  });
+  return call(*plugin, address, input, relay(request));
 }
 
-Json Host::call(const Manifest& plugin, const Address& address, const Json& input, const StreamHandler& on_stream) {
+Json Host::call(const Manifest& plugin, const Address& address, const Json& input, const Streams& streams) {
   if (depth_ >= kMaxCallDepth) {
     throw environment_error(
         fmt::format("plugins call each other in a circle, through '{}' of '{}'", address.method, plugin.name));
@@ -120,7 +118,7 @@ Json Host::call(const Manifest& plugin, const Address& address, const Json& inpu
   Frame frame(*this, plugin);
   const wafer_host host{sizeof(wafer_host), WAFER_ABI_MAJOR, WAFER_ABI_MINOR, &frame, Frame::call, Frame::cancelled};
   try {
-    return make_call([&](const wafer_call* request) { return table->call(&host, request); }, address, input, on_stream);
+    return make_call([&](const wafer_call* request) { return table->call(&host, request); }, address, input, streams);
   } catch (const boost::system::system_error&) {
     throw environment_error(
         fmt::format("the plugin '{}' answered '{}' with malformed JSON", plugin.name, address.method));

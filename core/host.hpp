@@ -32,7 +32,7 @@ class Host {
   Object complete_arguments(const Command& command, const Object& given);
 
   /// Runs a command and returns {"data", "report", "failed"}.
-  Json invoke(std::string_view command, const Object& arguments);
+  Json invoke(std::string_view command, const Object& arguments, const Streams& streams);
 
   /// The table of a plugin, loaded on first use. Throws with the bare reason.
   const wafer_plugin& load(const Manifest& plugin);
@@ -44,7 +44,7 @@ class Host {
   struct Frame;
 
   Json route(const Manifest& caller, const wafer_call& call, const Json& input);
-  Json call(const Manifest& plugin, const Address& address, const Json& input, const StreamHandler& on_stream);
+  Json call(const Manifest& plugin, const Address& address, const Json& input, const Streams& streams);
 
   Folders folders_;
   Frontend& frontend_;

@@ -7,6 +7,7 @@
 
 #include "documents/document.hpp"
 #include "documents/unicode.hpp"
+#include "documents/yaml.hpp"
 
 namespace wafer::core {
 namespace {
@@ -69,9 +70,9 @@ Object list_settings(const Settings& settings) {
   return {{"settings", list}};
 }
 
-Object store_setting(Host& host, const Json& input) {
+Object store_settings(Host& host, const Json& input) {
   const auto scope = flag(input, "project") ? Settings::Scope::project : Settings::Scope::user;
-  const auto file = Settings::store(host.registry(), host.folders(), scope, text(input, "key"), member(input, "value"));
+  const auto file = Settings::store(host.registry(), host.folders(), scope, entries(input, "values"));
   host.forget_settings();
   return {{"file", file.string()}};
 }
@@ -85,14 +86,24 @@ Json serve(Host& host, const Manifest& caller, std::string_view method, const Js
   if (method == "plugins") return list_plugins(host);
   if (method == "setting") return describe_setting(host.settings(), text(input, "key"));
   if (method == "settings") return list_settings(host.settings());
-  if (method == "store_setting") return store_setting(host, input);
+  if (method == "store_settings") return store_settings(host, input);
+  if (method == "check_settings") return Object{{"values", Settings::check(host.registry(), entries(input, "values"))}};
+  if (method == "ask") {
+    const auto answer = host.frontend().ask(text(input, "question"), flag(input, "secret"));
+    return Object{{"answer", answer ? Json(*answer) : Json()}};
+  }
   if (method == "read_text") return Object{{"text", decode_text(read_file(text(input, "path")))}};
+  if (method == "parse_yaml") return Object{{"document", parse_yaml(text(input, "text"), text(input, "source"))}};
   if (method == "read_document") return Object{{"document", read_document(text(input, "path"))}};
 
   if (method == "log") {
     host.frontend().log(caller.name + ": " + text(input, "message"));
   } else if (method == "progress") {
-    host.frontend().progress(text(input, "message"));
+    host.frontend().progress(text(input, "message"), number(input, "done"));
+  } else if (method == "tell") {
+    host.frontend().tell(text(input, "message"));
+  } else if (method == "warn") {
+    host.frontend().warn(text(input, "message"));
   } else if (method == "show") {
     host.frontend().show(input);
   } else {

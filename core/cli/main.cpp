@@ -42,13 +42,13 @@ Result describe_invocation(const Command& command, const Object& arguments) {
   return result;
 }
 
-Json execute(const CommandLine& line, Host& host) {
+Json execute(const CommandLine& line, Host& host, const Streams& streams) {
   if (flag(line.globals, "version")) return to_json(describe_version());
   if (flag(line.globals, "help") || !line.command) return to_json(help_for(line.name, host.registry()));
   if (flag(line.globals, "dry-run")) {
     return to_json(describe_invocation(*line.command, host.complete_arguments(*line.command, line.arguments)));
   }
-  return host.invoke(line.name, line.arguments);
+  return host.invoke(line.name, line.arguments, streams);
 }
 
 }  // namespace
@@ -64,9 +64,9 @@ int run_command_line(const std::vector<std::string>& words) {
     terminal.set_format(format.empty() ? "text" : format);
     if (flag(line.globals, "verbose")) terminal.enable_logs();
 
-    const Json result = execute(line, *host);
+    const Json result = execute(line, *host, terminal.streams());
     terminal.print(result, host->warnings());
-    return flag(result, "failed") ? 1 : 0;
+    return static_cast<int>(number(result, "exit_status").value_or(flag(result, "failed") ? 1 : 0));
   } catch (...) {
     const Error error = current_error();
     terminal.print(error, host ? host->warnings() : std::vector<std::string>());

@@ -10,6 +10,7 @@
 #include <wafer/call.hpp>
 #include <wafer/files.hpp>
 
+#include "cli/keyboard.hpp"
 #include "documents/json_text.hpp"
 #include "documents/unicode.hpp"
 #include "folders.hpp"
@@ -35,6 +36,12 @@ TextStyle style_of(int fd) {
           .colour = variable("NO_COLOR").empty() && variable("TERM") != "dumb"};
 }
 
+std::string bar(double done) {
+  constexpr std::size_t kCells = 20;
+  const auto percent = static_cast<std::size_t>(std::clamp(done, 0.0, 1.0) * 100);
+  return fmt::format("[{:{}}] {:3}% ", std::string(percent * kCells / 100, '#'), kCells, percent);
+}
+
 }  // namespace
 
 Terminal::Terminal() {
@@ -52,6 +59,7 @@ void Terminal::enable_logs() {
 
 void Terminal::print(const Json& result, const std::vector<std::string>& host_warnings) {
   std::vector<std::string> warnings = texts(member(result, "data"), "warnings");
+  warnings.insert(warnings.end(), warnings_.begin(), warnings_.end());
   warnings.insert(warnings.end(), host_warnings.begin(), host_warnings.end());
 
   if (format_ == "json") {
@@ -69,7 +77,9 @@ void Terminal::print(const Json& result, const std::vector<std::string>& host_wa
   for (const std::string& warning : warnings) notice("warning", "warning", warning);
 }
 
-void Terminal::print(const Error& error, const std::vector<std::string>& warnings) {
+void Terminal::print(const Error& error, const std::vector<std::string>& host_warnings) {
+  std::vector<std::string> warnings = warnings_;
+  warnings.insert(warnings.end(), host_warnings.begin(), host_warnings.end());
   if (format_ == "json") {
     const Object document{
         {"status", "error"}, {"error", to_json(error)}, {"warnings", boost::json::value_from(warnings)}};
@@ -82,25 +92,45 @@ void Terminal::print(const Error& error, const std::vector<std::string>& warning
   notice("error", "bad", error.what() + (error.hint().empty() ? "" : "\n" + error.hint()));
 }
 
+Streams Terminal::streams() {
+  return {[this](std::string_view name, std::string_view data) {
+            write(name == "stdout" && format_ == "text" ? STDOUT_FILENO : STDERR_FILENO, data);
+          },
+          read_standard_input};
+}
+
 void Terminal::log(const std::string& message) {
   if (!logger_) return;
   clear_progress();
   logger_->log(spdlog::level::info, printable(message));
 }
 
-void Terminal::progress(const std::string& message) {
+void Terminal::progress(const std::string& message, std::optional<double> done) {
   if (logger_) return log(message);
   const std::size_t width = style_of(STDERR_FILENO).width;
   if (width == 0 || variable("TERM") == "dumb") return;
 
   // A line that wrapped could not be erased.
-  const std::string safe = printable(message.substr(0, message.find('\n')));
+  const std::string safe = (done ? bar(*done) : "") + printable(message.substr(0, message.find('\n')));
   std::string line;
   for (std::string_view rest = safe; !rest.empty() && display_width(line) + 2 < width;) {
     append_character(line, take_character(rest));
   }
   write(STDERR_FILENO, line);
   progress_shown_ = true;
+}
+
+void Terminal::tell(const std::string& message) { write(STDERR_FILENO, printable(message) + "\n"); }
+
+void Terminal::warn(const std::string& message) {
+  if (format_ == "json") return warnings_.push_back(message);
+  notice("warning", "warning", message);
+}
+
+std::optional<std::string> Terminal::ask(const std::string& question, bool secret) {
+  if (format_ == "json" && !secret) return std::nullopt;
+  clear_progress();
+  return ask_on_terminal(printable(question), secret, [this] { return cancelled(); });
 }
 
 void Terminal::show(const Json& result) {
@@ -117,7 +147,7 @@ void Terminal::clear_progress() {
   if (std::exchange(progress_shown_, false)) write_all(STDERR_FILENO, "\r\033[K");
 }
 
-void Terminal::write(int fd, const std::string& content) {
+void Terminal::write(int fd, std::string_view content) {
   clear_progress();
   if (write_all(fd, content) || fd != STDOUT_FILENO) return;
   if (errno != EPIPE) throw environment_error(std::string("cannot write the output: ") + std::strerror(errno));

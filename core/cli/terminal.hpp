@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include <wafer/error.hpp>
+#include <wafer/call.hpp>
 
 #include "frontend.hpp"
 
@@ -28,18 +28,26 @@ class Terminal final : public Frontend {
   void print(const Json& result, const std::vector<std::string>& warnings);
   void print(const Error& error, const std::vector<std::string>& warnings);
 
+  /// Joins a command to stdin, stdout and stderr. Unless the format is text, all its output goes to stderr.
+  Streams streams();
+
   void log(const std::string& message) override;
-  void progress(const std::string& message) override;
+  void progress(const std::string& message, std::optional<double> done) override;
+  void tell(const std::string& message) override;
+  void warn(const std::string& message) override;
+  std::optional<std::string> ask(const std::string& question, bool secret) override;
   void show(const Json& result) override;
   bool cancelled() const override;
 
  private:
   void clear_progress();
-  void write(int fd, const std::string& content);
+  void write(int fd, std::string_view content);
   void notice(const std::string& word, const char* tone, const std::string& message);
 
   std::string format_ = "text";
   std::shared_ptr<spdlog::logger> logger_;
+  /// Those given while the command ran, which wait for the JSON document.
+  std::vector<std::string> warnings_;
   bool progress_shown_ = false;
 };
 

@@ -110,25 +110,37 @@ Settings::Entry Settings::get(const std::string& key) const {
   return {tree, ""};
 }
 
-fs::path Settings::store(const Registry& registry, const Folders& folders, Scope scope, const std::string& key,
-                         const Json& value) {
+Object Settings::check(const Registry& registry, Object values) {
+  for (auto& [key, value] : values) {
+    if (value.is_null()) continue;
+    const Option* option = find_declared(registry, key);
+    if (!option) throw unknown_key(registry, key);
+    value = check_value(*option, value, key);
+  }
+  return values;
+}
+
+fs::path Settings::store(const Registry& registry, const Folders& folders, Scope scope, const Object& values) {
   fs::path file = scope == Scope::user ? folders.config / kUserFile : find_project_file();
   if (file.empty()) file = fs::current_path() / kProjectFile;
 
-  const Option* option = find_declared(registry, key);
-  if (!option && !value.is_null()) throw unknown_key(registry, key);
-  if (!value.is_null() && option->personal && scope == Scope::project) {
-    throw usage_error(fmt::format("a project may not set '{}'", key), "Leave out --project.");
+  const Object checked = check(registry, values);
+  for (const auto& [key, value] : checked) {
+    if (!value.is_null() && find_declared(registry, key)->personal && scope == Scope::project) {
+      throw usage_error(fmt::format("a project may not set '{}'", std::string(key)), "Leave out --project.");
+    }
   }
-  const Json checked = value.is_null() ? value : check_value(*option, value, key);
 
   // The lock is on the folder, because the file is replaced. Two commands at once both keep their change.
   fs::create_directories(file.parent_path());
   const Descriptor lock(::open(file.parent_path().c_str(), O_RDONLY | O_CLOEXEC));
   ::flock(lock.get(), LOCK_EX);
-  const std::string before = fs::exists(file) ? decode_text(read_file(file)) : "";
-  if (!option && !parse_settings(before, file).contains(key)) throw unknown_key(registry, key);
-  write_file(file, edit_settings(before, file, key, checked));
+  std::string content = fs::exists(file) ? decode_text(read_file(file)) : "";
+  for (const auto& [key, value] : checked) {
+    if (!find_declared(registry, key) && !parse_settings(content, file).contains(key)) throw unknown_key(registry, key);
+    content = edit_settings(content, file, key, value);
+  }
+  write_file(file, content);
   return file;
 }
 

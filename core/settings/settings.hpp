@@ -36,10 +36,13 @@ class Settings {
   /// Null if no manifest declares the key.
   const Option* find_declaration(const std::string& key) const;
 
-  /// Checks a value and stores it, or removes the key if the value is null. Returns the file.
+  /// Values by dotted key, each converted to its setting's type. Null stays null.
+  static Object check(const Registry& registry, Object values);
+
+  /// Checks values and stores them all or none. A null value removes its key. Returns the file.
   /// It works even while the file holds a bad value, so that the value can be corrected.
   static std::filesystem::path store(const Registry& registry, const Folders& folders, Scope scope,
-                                     const std::string& key, const Json& value);
+                                     const Object& values);
 
  private:
   void read_layer(const std::filesystem::path& file, Scope scope);

@@ -1,6 +1,25 @@
 # Small static libraries for plugins, one job each.
-foreach(name IN ITEMS process target)
-  add_library(wafer_common_${name} STATIC ${name}/${name}.cpp)
+function(wafer_common name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  add_library(wafer_common_${name} STATIC ${sources})
   wafer_builtin(wafer_common_${name} plugin)
   target_include_directories(wafer_common_${name} PUBLIC ${name})
+endfunction()
+
+wafer_common(process)
+wafer_common(shell)
+wafer_common(target)
+target_link_libraries(wafer_common_target PUBLIC wafer_common_shell)
+
+# A library has no folder of its own at run time, so its scripts are compiled in, without their comments.
+file(GLOB scripts CONFIGURE_DEPENDS shell/*.sh)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${scripts})
+set(embedded "#include \"script.hpp\"\n")
+foreach(script IN LISTS scripts)
+  get_filename_component(name "${script}" NAME_WE)
+  file(READ "${script}" content)
+  string(REGEX REPLACE "\n *#[^\n]*" "" content "\n${content}")
+  string(APPEND embedded "const char* const wafer::shell::${name}_sh = R\"sh(${content})sh\";\n")
 endforeach()
+file(CONFIGURE OUTPUT scripts.cpp CONTENT "@embedded@" @ONLY)
+target_sources(wafer_common_shell PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/scripts.cpp")

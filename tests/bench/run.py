@@ -1,6 +1,7 @@
 """The speed figures, each a ratio within one run. docs/performance.md says what they mean.
 
-Usage: run.py [help] [warm] [calibration] [memory]. The exit status is 1 if a figure misses its goal.
+Usage: run.py [help] [warm] [calibration] [memory] [transfer] [remote].
+ The exit status is 1 if a figure misses its goal.
 """
 
 import json
@@ -10,14 +11,15 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 BUILD = HERE.parents[1] / "build"
-sys.path.insert(0, str(HERE.parent / "gpu"))
+sys.path[:0] = [str(HERE.parent / "gpu"), str(HERE.parent / "support")]
 
 from driver import Wafer  # noqa: E402
+from remote import bench_remote, bench_transfer  # noqa: E402
+from timing import median_seconds  # noqa: E402
 
 PRODUCTS = """
 def generate_input(n, seed):
@@ -41,22 +43,6 @@ before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 check(got, want)
 print((resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) * 1024 / want.nbytes)
 """
-
-
-def median_seconds(wafer, commands, repeats):
-    """The median wall time of each command. They take turns, so that all see the same machine."""
-    env = {name: value for name, value in wafer.env.items() if value is not None}
-    quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
-    commands = [list(map(str, command)) for command in commands]
-    times = [[] for _ in commands]
-    for _ in range(repeats + 1):
-        for command, samples in zip(commands, times, strict=True):
-            started = time.perf_counter()
-            _, status = os.waitpid(os.posix_spawn(command[0], command, env, file_actions=quiet), 0)
-            samples.append(time.perf_counter() - started)
-            if status != 0:
-                sys.exit(f"failed: {command}")
-    return [statistics.median(samples[1:]) for samples in times]
 
 
 def bench_help(wafer):
@@ -128,6 +114,7 @@ def bench_memory(wafer):
 
 def main():
     benches = {"help": bench_help, "warm": bench_warm, "calibration": bench_calibration, "memory": bench_memory}
+    benches |= {"transfer": bench_transfer, "remote": bench_remote}
     if not set(sys.argv[1:]) <= set(benches):
         sys.exit(__doc__)
     missed = False

@@ -17,7 +17,7 @@ def test_every_command_has_help_and_examples_that_parse(fresh):
         examples = text.partition("\nExamples\n")[2].splitlines()
         assert examples, name
         for example in examples:
-            assert fresh.json("--dry-run", *shlex.split(example)[1:])["exit"] == 0, example
+            assert fresh.run("--dry-run", *shlex.split(example)[1:]).returncode == 0, example
     assert fresh.run("help", "runs").stdout == fresh.run("runs", "-h").stdout
 
 

@@ -45,7 +45,9 @@ def test_it_needs_only_the_c_and_cpp_runtimes(prefix):
     for binary in binaries(prefix):
         needed = re.findall(r"NEEDED +(\S+)", subprocess.check_output(["objdump", "-p", binary], text=True))
         outside = [name for name in needed if not (prefix / "lib" / name).exists()]
-        assert all(re.match(r"(libc|libm|libgcc_s|libstdc\+\+)\.so|ld-linux", name) for name in outside), binary
+        assert all(re.match(r"(libc|libm|libresolv|libgcc_s|libstdc\+\+)\.so|ld-linux", name) for name in outside), (
+            binary
+        )
 
 
 def test_it_asks_for_nothing_newer_than_ubuntu_22_04_has(prefix):

@@ -16,6 +16,7 @@ def on_gpu(wafer):
         WAFER_GPU_RUNTIME="simulated_gpu",
         PYTHONPATH=ROOT / "tests/support",
         SIMULATED_FOLDER=wafer.folder / "books",
+        WAFER_LOCK_FOLDER=wafer.folder,
         CUDA_VISIBLE_DEVICES=None,
     )
 

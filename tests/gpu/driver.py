@@ -23,6 +23,7 @@ class Wafer:
 
     def __init__(self, home, folder, program=None, **variables):
         self.program = program or find_wafer()
+        self.prefix = []
         self.home = Path(home)
         self.folder = Path(folder)
         self.env = {**os.environ, "WAFER_HOME": str(home), "WAFER_PLUGIN_PATH": None, **variables}
@@ -30,7 +31,9 @@ class Wafer:
     def start(self, *words, env=None, **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "cwd": self.folder, **options}
         variables = {name: str(value) for name, value in {**self.env, **(env or {})}.items() if value is not None}
-        return subprocess.Popen([self.program, *map(str, words)], env=variables, text=True, **options)
+        return subprocess.Popen(
+            [*self.prefix, self.program, *map(str, words)], env=variables, errors="replace", **options
+        )
 
     def run(self, *words, **options):
         with self.start(*words, **options) as process:

@@ -12,6 +12,7 @@ TEST(Abi, FieldsStayWhereTheyAre) {
   EXPECT_EQ(offsetof(wafer_call, plugin), 8U);
   EXPECT_EQ(offsetof(wafer_call, input), 56U);
   EXPECT_EQ(offsetof(wafer_call, stream), 88U);
+  EXPECT_EQ(offsetof(wafer_call, read), 96U);
   EXPECT_EQ(offsetof(wafer_host, abi_minor), 10U);
   EXPECT_EQ(offsetof(wafer_host, cancelled), 32U);
   EXPECT_EQ(offsetof(wafer_plugin, call), 16U);
@@ -42,8 +43,19 @@ TEST(Abi, AnExceptionInAStreamHandlerWaitsOnItsOwnSide) {
     return WAFER_OK;
   };
   const auto refuse = [](std::string_view, std::string_view) { throw usage_error("no"); };
-  EXPECT_EQ(support::error_of([&] { make_call(send, {}, Object(), refuse); }), "no");
+  EXPECT_EQ(support::error_of([&] { make_call(send, {}, Object(), {refuse}); }), "no");
   EXPECT_TRUE(finished);
+}
+
+TEST(Abi, ASourceThatFailsIsNotTakenForOneThatHasEnded) {
+  bool saw_the_end = false;
+  const auto send = [&](const wafer_call* call) {
+    return answer_call(*call, [&](const Json&) { return saw_the_end = !read_input(*call); });
+  };
+  const Source fail = []() -> std::string { throw input_error("no"); };
+  EXPECT_EQ(support::error_of([&] { make_call(send, {}, Object(), {.input = fail}); }), "no");
+  EXPECT_FALSE(saw_the_end);
+  EXPECT_EQ(make_call(send, {}, Object(), {}), true);
 }
 
 }  // namespace

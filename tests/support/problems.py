@@ -25,7 +25,7 @@ def is_alive(pid):
 
 def wait_for(condition):
     """Returns the condition's first true value. The limit only keeps a broken test from hanging."""
-    deadline = time.monotonic() + 120
+    deadline = time.monotonic() + 60
     while not (value := condition()):
         assert time.monotonic() < deadline, "the condition never came true"
         time.sleep(0.02)

@@ -5,8 +5,8 @@ when it ends, both by the real clock, so a missing synchronisation gives a wrong
 
 It also has launch latency, clocks that rise under load, a cache that makes a kernel quicker, and these settings:
 SIMULATED_FOLDER (where processes share their books), SIMULATED_MEMORY_MIB, SIMULATED_ONE_CONTEXT,
-SIMULATED_NO_SHARING, SIMULATED_NO_OPENING, SIMULATED_MALLOC_MS, SIMULATED_NEIGHBOUR_MS, SIMULATED_THROTTLE and
-SIMULATED_GPUS.
+SIMULATED_NO_SHARING, SIMULATED_NO_OPENING, SIMULATED_MALLOC_MS, SIMULATED_NEIGHBOUR_MS, SIMULATED_THROTTLE,
+SIMULATED_GPUS and SIMULATED_IN_USE (the GPUs that someone else has open).
 """
 
 import fcntl
@@ -112,6 +112,13 @@ class Runtime:
     def count():
         visible = os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0]
         return int(visible.isdigit() and int(visible) < int(os.environ.get("SIMULATED_GPUS", "1")))
+
+    @staticmethod
+    def inventory(visible):
+        present = [str(index) for index in range(int(os.environ.get("SIMULATED_GPUS", "1")))]
+        in_use = os.environ.get("SIMULATED_IN_USE", "").split(",")
+        chosen = present if visible is None else [word for word in visible.split(",") if word in present]
+        return [(word, f"simulated-{word}", word in in_use) for word in chosen]
 
     def __init__(self):
         self._folder = Path(os.environ["SIMULATED_FOLDER"])

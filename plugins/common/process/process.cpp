@@ -72,7 +72,7 @@ pid_t spawn(const Command& command, int in, int out, int err) {
 /// A running program and our ends of its three streams.
 class Child {
  public:
-  explicit Child(const Command& command) : pending_(command.input), hold_input_(command.hold_input) {
+  explicit Child(const Command& command) {
     Pipe in, out, err;
     pid_ = spawn(command, in.read.get(), out.write.get(), err.write.get());
     input_ = std::move(in.write);
@@ -85,18 +85,27 @@ class Child {
     if (pid_ > 0) finish();
   }
 
-  /// Moves what bytes it can within `wait_ms`. Returns whether there was output.
+  /// Takes the next piece of input, once the last one has gone.
+  void refill(const Source& source) {
+    if (!input_ || !pending_.empty()) return;
+    std::optional<std::string> piece = source ? source() : std::nullopt;
+    if (!piece) input_ = Descriptor();
+    pending_ = piece_ = std::move(piece).value_or("");
+  }
+
+  /// Moves what bytes it can within `wait_ms`. Returns whether there were any.
   bool pump(const StreamHandler& on_output, int wait_ms) {
-    if (pending_.empty() && !hold_input_) input_ = Descriptor();
     pollfd watched[] = {{outputs_[0].get(), POLLIN, 0},
                         {outputs_[1].get(), POLLIN, 0},
                         {pending_.empty() ? -1 : input_.get(), POLLOUT, 0}};
     // Once both outputs have ended, the exit is moments away.
     if (::poll(watched, 3, outputs_[0] || outputs_[1] ? wait_ms : std::min(wait_ms, 1)) <= 0) return false;
 
-    if (watched[2].revents != 0) {
-      const ssize_t count =
-          watched[2].revents & POLLERR ? std::ssize(pending_) : ::write(input_.get(), pending_.data(), pending_.size());
+    if (watched[2].revents & POLLERR) {
+      input_ = Descriptor();
+      pending_ = {};
+    } else if (watched[2].revents != 0) {
+      const ssize_t count = ::write(input_.get(), pending_.data(), pending_.size());
       pending_.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
     }
     for (const int i : {0, 1}) {
@@ -106,7 +115,7 @@ class Child {
       if (count <= 0) outputs_[i] = Descriptor();
       if (count > 0 && on_output) on_output(i == 0 ? "stdout" : "stderr", {buffer, static_cast<std::size_t>(count)});
     }
-    return (watched[0].revents | watched[1].revents) != 0;
+    return true;
   }
 
   bool has_exited() const {
@@ -132,24 +141,26 @@ class Child {
   pid_t pid_ = 0;
   Descriptor input_;
   Descriptor outputs_[2];
+  std::string piece_;
   std::string_view pending_;
-  bool hold_input_;
 };
 
 }  // namespace
 
-Outcome run(const Command& command, const StreamHandler& on_output, const std::function<bool()>& cancelled) {
+Outcome run(const Command& command, const Streams& streams, const std::function<bool()>& cancelled) {
   Child child(command);
   const auto started = Clock::now();
   bool timed_out = false;
-  while (!timed_out && !child.has_exited()) {
+  Backoff backoff;
+  for (bool moved = false; !timed_out && !child.has_exited();) {
     if (cancelled()) throw interruption();
-    child.pump(on_output, kTickMs);
+    child.refill(streams.input);
+    moved = child.pump(streams.on_output, backoff.next_ms(moved));
     timed_out = command.timeout_seconds &&
                 std::chrono::duration<double>(Clock::now() - started).count() > *command.timeout_seconds;
   }
   // What it wrote last fits a pipe's buffer. More than that comes from something that it left running.
-  for (int reads = 0; reads < 64 && child.pump(on_output, 0); ++reads) continue;
+  for (int reads = 0; reads < 64 && child.pump(streams.on_output, 0); ++reads) continue;
   Outcome outcome = child.finish();
   outcome.timed_out = timed_out;
   return outcome;
@@ -166,14 +177,13 @@ std::vector<std::filesystem::path> find_on_path(const std::string& name) {
   return found;
 }
 
-std::string shell_quote(std::string_view word) {
-  const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) || std::string_view("_-+./:,@%").find(static_cast<char>(c)) != std::string_view::npos;
+Captured capture(const Command& command, const std::function<bool()>& cancelled) {
+  Captured captured;
+  const auto collect = [&](std::string_view stream, std::string_view data) {
+    (stream == "stdout" ? captured.out : captured.errors) += data;
   };
-  if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
-  std::string quoted = "'";
-  for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return quoted + "'";
+  captured.outcome = run(command, {collect}, cancelled);
+  return captured;
 }
 
 }  // namespace wafer::process

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <functional>
 #include <map>
@@ -17,10 +18,6 @@ struct Command {
   std::vector<std::string> argv;
   /// Added to this process's environment.
   std::map<std::string, std::string> env;
-  std::string input;
-  /// Keeps stdin open after the input. Its end then tells the program that its caller has gone, even by
-  /// SIGKILL.
-  bool hold_input = false;
   std::optional<double> timeout_seconds;
 };
 
@@ -33,12 +30,26 @@ struct Outcome {
 
 /// Runs a program in a process group of its own, passing on its "stdout" and "stderr" as they come.
 /// Nothing in that group outlives the call. Throws interruption() once `cancelled` says so.
-Outcome run(const Command& command, const StreamHandler& on_output, const std::function<bool()>& cancelled);
+Outcome run(const Command& command, const Streams& streams, const std::function<bool()>& cancelled);
 
 /// Every executable of this name on PATH, in order.
 std::vector<std::filesystem::path> find_on_path(const std::string& name);
 
-/// A word as a POSIX shell must be given it, with quotes only where they are needed.
-std::string shell_quote(std::string_view word);
+/// Runs a program to its end, with no input.
+struct Captured {
+  Outcome outcome;
+  std::string out;
+  std::string errors;
+};
+Captured capture(const Command& command, const std::function<bool()>& cancelled);
+
+/// Paces a loop that polls a Source: no wait after progress, then ever longer ones up to a tick.
+class Backoff {
+ public:
+  int next_ms(bool progressed) { return wait_ms_ = progressed ? 0 : std::min(2 * wait_ms_ + 1, 20); }
+
+ private:
+  int wait_ms_ = 0;
+};
 
 }  // namespace wafer::process

@@ -1,30 +1,60 @@
 #include "target.hpp"
 
+#include <algorithm>
+
 #include <fmt/ranges.h>
 
+#include "probes.hpp"
+
 namespace wafer {
+namespace {
 
-Target::Target(const Context& context, const std::string& name) : context_(context), name_(name) {
-  const Json configured = context.setting("targets");
-  if (name != "local" && member(configured, name).is_null()) {
-    std::vector<std::string> names{"local"};
-    for (const auto& entry : configured.as_object()) {
-      if (entry.key() != "local") names.emplace_back(entry.key());
-    }
-    throw usage_error(fmt::format("there is no target '{}'", name),
-                      fmt::format("The targets are: {}.", fmt::join(names, ", ")));
+Json find_settings(const Context& context, const std::string& wanted) {
+  const std::vector<Target> targets = Target::all(context);
+  if (const auto named = std::ranges::find(targets, wanted, &Target::name); named != targets.end()) {
+    return named->settings();
   }
-  settings_ = entries(configured, name);
-  plugin_ = settings_.contains("type") ? as_text(settings_["type"]) : "local";
+
+  const Target* chosen = nullptr;
+  std::vector<std::string> names;
+  for (const Target& target : targets) {
+    const std::vector<std::string> gpus = known_gpus(context, target);
+    names.push_back(target.name() + (gpus.empty() ? "" : " (" + gpus.front() + ")"));
+    const bool has_it = std::ranges::any_of(gpus, [&](const std::string& gpu) { return names_gpu(wanted, gpu); });
+    if (has_it && (!chosen || context.setting("default_target") == Json(target.name()))) chosen = &target;
+  }
+  if (chosen) return chosen->settings();
+  throw usage_error(
+      fmt::format("there is no target '{}', and none is known to have such a GPU", wanted),
+      fmt::format("The targets are: {}. 'wafer config targets init ssh' adds one.", fmt::join(names, ", ")));
 }
 
-Json Target::describe() const {
-  return context_.call({plugin_, kTargetInterface, "describe"}, Object{{"target", settings_}});
+}  // namespace
+
+Target::Target(const Context& context, const Json& which)
+    : context_(context), settings_(which.is_object() ? which : find_settings(context, as_text(which))) {}
+
+std::vector<Target> Target::all(const Context& context) {
+  const Json configured = context.setting("targets");
+  std::vector<Target> targets;
+  const auto add = [&](const std::string& name) {
+    Object settings = entries(configured, name);
+    settings["name"] = name;
+    settings.emplace("type", settings.contains("host") ? "ssh" : "local");
+    targets.emplace_back(context, settings);
+  };
+  add("local");
+  for (const auto& entry : configured.as_object()) {
+    if (entry.key() != "local") add(entry.key());
+  }
+  return targets;
 }
 
-Json Target::run(Object job, const StreamHandler& on_output) const {
-  job["target"] = settings_;
-  return context_.call({plugin_, kTargetInterface, "run"}, job, on_output);
+Json Target::describe(bool fresh) const { return call("describe", {{"fresh", fresh}}); }
+
+Json Target::call(std::string_view method, Object request, const Streams& streams) const {
+  request["target"] = settings_;
+  return context_.call({text(settings_, "type"), kTargetInterface, method}, request, streams);
 }
 
 }  // namespace wafer

@@ -1,31 +1,37 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include <wafer/context.hpp>
 
 namespace wafer {
 
-/// A place to run things, found by name in the settings and reached through the interface wafer.target/1.
+/// A place to run things, reached through the interface wafer.target/1, which docs/architecture.md describes.
 class Target {
  public:
-  /// "local" needs no settings.
-  Target(const Context& context, const std::string& name);
+  /// `which` is a target's name, a GPU's name, or the settings() of a target. "local" needs no settings.
+  Target(const Context& context, const Json& which);
 
-  const std::string& name() const { return name_; }
+  /// "local" first, then the configured ones by name.
+  static std::vector<Target> all(const Context& context);
 
-  /// {"python", "python_source", "needs_gpu", "state_folder"}. `python` is null if none has PyTorch.
-  Json describe() const;
+  std::string name() const { return text(settings_, "name"); }
+  /// Its settings, with "name" and "type".
+  const Json& settings() const { return settings_; }
 
-  /// Runs {"argv", "input", "hold_input", "timeout"}, streaming "stdout" and "stderr".
-  /// Returns {"status", "signal", "timed_out"}.
-  Json run(Object job, const StreamHandler& on_output) const;
+  /// {"python", "python_source", "python_problem", "home", "state_folder", "environment", "shares_files"}.
+  /// `python` is null if none has PyTorch. `fresh` searches for it anew.
+  Json describe(bool fresh = false) const;
+
+  /// Runs {"argv", "cwd", "env", "python", "input", "timeout", "light"}. Returns {"status", "signal", "timed_out"}.
+  Json run(Object job, const Streams& streams) const { return call("run", std::move(job), streams); }
+
+  Json call(std::string_view method, Object request, const Streams& streams = {}) const;
 
  private:
   const Context& context_;
-  std::string name_;
-  std::string plugin_;
-  Object settings_;
+  Json settings_;
 };
 
 }  // namespace wafer

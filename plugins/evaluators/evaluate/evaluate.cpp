@@ -2,8 +2,8 @@
 
 #include "commands.hpp"
 #include "job.hpp"
-#include "process.hpp"
 #include "report.hpp"
+#include "script.hpp"
 #include "store.hpp"
 
 namespace wafer::evaluate {
@@ -13,11 +13,11 @@ namespace {
 std::string replay_command(const Json& arguments, const Json& failure, const Json& seed) {
   std::vector<std::string> words{"wafer", "evaluate"};
   const auto add = [&](const std::string& option, const Json& value) {
-    const std::string quoted = process::shell_quote(plain(value));
+    const std::string quoted = shell::quote(plain(value));
     words.push_back("--" + option + (plain(value).starts_with('-') ? "=" : " ") + quoted);
   };
   if (const std::string path = text(arguments, "path"); !path.empty()) {
-    words.push_back(process::shell_quote(path.starts_with('-') ? "./" + path : path));
+    words.push_back(shell::quote(path.starts_with('-') ? "./" + path : path));
   }
   for (const char* option : {"impl", "reference", "test-cases", "against", "target", "device", "gpu-id", "precision",
                              "rtol", "atol", "timeout"}) {
@@ -28,6 +28,7 @@ std::string replay_command(const Json& arguments, const Json& failure, const Jso
   }
   if (flag(failure, "timed") || (text(failure, "kind") == "unfair" && flag(arguments, "benchmark")))
     words.emplace_back("--benchmark");
+  for (const Json& path : items(arguments, "upload")) add("upload", path);
   add("case", member(failure, "case"));
   add("seed", seed);
   if (const auto round = number(failure, "round"); round && *round > 0)
@@ -61,7 +62,9 @@ Result evaluate_once(const Context& context, const Json& arguments, const Json& 
   const Array documents = read_documents(context, problem);
   const Object request{{"job", make_job(context, arguments, problem)},
                        {"target", member(arguments, "target")},
-                       {"warm", !flag(arguments, "no-warm")}};
+                       {"warm", !flag(arguments, "no-warm")},
+                       {"uploads", items(arguments, "upload")},
+                       {"queue_timeout", member(arguments, "queue-timeout")}};
   Object data = context.call({"harness", kHarnessInterface, "run"}, request).as_object();
 
   Array sources = std::move(data["sources"].as_array());

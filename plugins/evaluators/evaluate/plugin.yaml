@@ -32,6 +32,8 @@ commands:
       - {name: case, type: string, repeated: true, help: "Only this case, by name or index from 0; may be repeated"}
       - {name: watch, short: w, type: flag, help: Evaluate again whenever one of the files is saved}
       - {name: target, short: t, type: string, setting: default_target, value: NAME, help: Where to run}
+      - {name: upload, type: path, repeated: true, value: PATH, help: A file or folder that the problem needs on the target too}
+      - {name: queue-timeout, type: number, minimum: 0, value: SECONDS, help: "How long to wait for a free GPU (default: 1800)"}
       - {name: device, type: string, setting: evaluate.device, help: "auto, cpu, cuda (which covers ROCm) or cuda:N"}
       - {name: gpu-id, type: integer, minimum: 0, value: N, help: "The same as --device cuda:N"}
       - name: precision

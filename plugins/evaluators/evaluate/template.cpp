@@ -3,7 +3,7 @@
 
 #include "commands.hpp"
 #include "job.hpp"
-#include "process.hpp"
+#include "script.hpp"
 
 namespace wafer::evaluate {
 
@@ -31,7 +31,7 @@ Result make_template(const Context& context, const Json& arguments) {
   Result result{.data = {{"files", paths}}};
   result.report
       .paragraph(fmt::format("Wrote {} in {}", fmt::join(names, ", "), folder == "." ? "this folder" : folder.string()))
-      .fields({{"Next", Json(fmt::format("wafer evaluate {} --benchmark", process::shell_quote(folder.string())))}});
+      .fields({{"Next", Json(fmt::format("wafer evaluate {} --benchmark", shell::quote(folder.string())))}});
   return result;
 }
 

@@ -1,2 +1,2 @@
 file(GLOB_RECURSE python RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS *.py)
-wafer_builtin_plugin(harness SOURCES plugin.cpp FILES ${python} COMMON target)
+wafer_builtin_plugin(harness SOURCES mirror.cpp plugin.cpp FILES ${python} COMMON target)

@@ -2,12 +2,15 @@
 #include <fmt/format.h>
 #include <wafer/plugin.hpp>
 
-#include "target.hpp"
+#include "mirror.hpp"
+#include "probes.hpp"
 
 namespace wafer::harness {
 namespace {
 
 constexpr std::size_t kMaxErrorBytes = 4096;
+// A warm process answers only once it has imported PyTorch.
+constexpr int kControlSeconds = 180;
 
 /// Collects the outcome from the harness's two output streams.
 class Events {
@@ -44,6 +47,7 @@ class Events {
     if (start == std::string::npos) return context_.log(line);
     last_ = parse_json(std::string_view(line).substr(start));
     if (text(last_, "event") == "progress") context_.progress(text(last_, "message"));
+    if (text(last_, "event") == "notice") context_.tell(text(last_, "message"));
   }
 
   const Context& context_;
@@ -52,50 +56,71 @@ class Events {
   Json last_;
 };
 
-Json launch(const Context& context, const Target& target, const Array& argv, const std::string& input) {
+Json launch(const Context& context, const Target& target, Object job) {
   Events events(context);
-  target.run({{"argv", argv}, {"input", input}, {"hold_input", true}},
-             [&](std::string_view stream, std::string_view data) { events.feed(stream, data); });
-  return events.result(as_text(argv.front()));
+  const std::string python = as_text(job.at("argv").at(0));
+  // Stdin stays open after the job, and its end cancels it.
+  target.run(std::move(job), {[&](std::string_view stream, std::string_view data) { events.feed(stream, data); },
+                              [] { return std::string(); }});
+  return events.result(python);
 }
-
-std::string launcher(const Context& context) { return context.folder("plugin") / "launch.py"; }
 
 std::string warm_folder(const Json& machine) { return text(machine, "state_folder") + "/warm"; }
 
-Json run(const Context& context, const Json& input) {
-  const Target target(context, text(input, "target"));
-  const Json machine = target.describe();
-  const std::string python = text(machine, "python");
-  if (python.empty()) {
-    throw environment_error(
-        fmt::format("the target '{}' has no Python 3.10 or later with PyTorch", target.name()),
-        "Install it with 'python3 -m pip install torch', or name a Python that has it in WAFER_PYTHON.");
+std::string python_of(const Target& target, const Json& machine) {
+  if (const std::string problem = text(machine, "python_problem"); !problem.empty()) {
+    throw environment_error(problem, "Correct or remove that setting.");
   }
-  Object job = entries(input, "job");
-  job["target"] = target.name();
-  job["needs_gpu"] = flag(machine, "needs_gpu");
+  if (!text(machine, "python").empty()) return text(machine, "python");
+  throw environment_error(
+      fmt::format("the target '{}' has no Python 3.10 or later with PyTorch", target.name()),
+      fmt::format("Install it with 'wafer config targets ensure {} torch', or name a Python that has it in {}.",
+                  target.name(),
+                  target.name() == "local" ? "WAFER_PYTHON" : "the setting targets." + target.name() + ".python"));
+}
 
-  // -S skips the site packages, which the warm process's client does not need.
-  const bool warm = flag(input, "warm") && context.setting("warm.enabled").as_bool();
+Json run(const Context& context, const Json& input) {
+  const Target target(context, member(input, "target"));
+  const Json machine = target.describe();
+  const std::string python = python_of(target, machine);
+
+  Object job = entries(input, "job");
+  const Mirror mirror(context, target, job, items(input, "uploads"));
+  mirror.localise(job);
+  job["target"] = target.name();
+  job["needs_gpu"] = !text(target.settings(), "gpu_ids").empty() || !items(read_probe(context, target), "gpus").empty();
+  job["state_folder"] = member(machine, "state_folder");
+  job["queue_timeout"] = number(input, "queue_timeout").value_or(context.setting("queue_timeout").to_number<double>());
+
+  // A container ends with its job. -S skips the site packages, which the warm process's client does not need.
+  const bool warm = flag(input, "warm") && context.setting("warm.enabled").as_bool() &&
+                    text(target.settings(), "docker_image").empty();
   const Array argv = warm ? Array{python,
                                   "-S",
-                                  launcher(context),
+                                  mirror.launcher(),
                                   "run",
                                   warm_folder(machine),
                                   plain(context.setting("warm.idle_seconds"))}
-                          : Array{python, launcher(context), "cold"};
+                          : Array{python, mirror.launcher(), "cold"};
   context.progress("starting PyTorch");
-  return launch(context, target, argv, boost::json::serialize(job) + "\n");
+  try {
+    return mirror.restore(
+        launch(context, target,
+               {{"argv", argv}, {"cwd", mirror.working_folder()}, {"input", boost::json::serialize(job) + "\n"}}));
+  } catch (const Error& error) {
+    throw Error(error.status(), error.type(), mirror.restore(error.what()), mirror.restore(error.hint()));
+  }
 }
 
 Result control_warm(const Context& context, const Json& arguments, const std::string& action) {
-  const Target target(context, text(arguments, "target"));
+  const Target target(context, member(arguments, "target"));
   const Json machine = target.describe();
   Result result{.data = {{"target", target.name()}, {"processes", Array()}}};
-  if (const std::string python = text(machine, "python"); !python.empty()) {
-    result.data["processes"] = items(
-        launch(context, target, {python, "-S", launcher(context), action, warm_folder(machine)}, ""), "processes");
+  if (const std::string python = text(machine, "python");
+      !python.empty() && text(target.settings(), "docker_image").empty()) {
+    const Array argv{python, "-S", Mirror(context, target, {}, {}).launcher(), action, warm_folder(machine)};
+    const Object job{{"argv", argv}, {"light", true}, {"setup", true}, {"timeout", kControlSeconds}};
+    result.data["processes"] = items(launch(context, target, job), "processes");
   }
 
   const Array& processes = result.data["processes"].as_array();

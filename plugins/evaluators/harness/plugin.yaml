@@ -8,6 +8,7 @@ groups:
 settings:
   - {name: warm.enabled, type: flag, default: true, help: Whether to keep a warm process between evaluations}
   - {name: warm.idle_seconds, type: number, above: 0, default: 600, help: How long an unused warm process stays}
+  - {name: queue_timeout, type: number, minimum: 0, default: 1800, help: Seconds to wait for a GPU that other evaluations hold}
 commands:
   - name: warm status
     summary: Show your warm processes

@@ -29,7 +29,8 @@ Result get(const Context& context, const Json& arguments) {
 Result set(const Context& context, const Json& arguments) {
   const std::string key = text(arguments, "key");
   const Json& value = member(arguments, "value");
-  const std::string file = text(context.host("store_setting", arguments.as_object()), "file");
+  const Object change{{"values", Object{{key, value}}}, {"project", flag(arguments, "project")}};
+  const std::string file = text(context.host("store_settings", change), "file");
 
   Result result{.data = {{"key", key}, {"value", value}, {"file", file}}};
   result.report.paragraph(value.is_null() ? fmt::format("{} is no longer set in {}", key, file)

@@ -38,14 +38,25 @@ std::vector<Report::Row> list_software(const Json& found) {
     rows.push_back(present("GPU", "", text(gpu, "name") + (driver.empty() ? "" : ", driver " + driver)));
   }
   if (rows.empty()) rows.push_back(absent("GPU", "No NVIDIA or AMD driver shows one."));
+  if (const Json& counters = member(found, "counters"); !counters.is_null()) {
+    const bool readable = flag(counters, "readable");
+    rows.push_back({Json("Counters"),
+                    tinted(readable ? "readable" : "restricted", readable ? Tone::good : Tone::warning),
+                    member(counters, "advice")});
+  }
 
   const Json& python = member(found, "python");
   const Json& torch = member(found, "torch");
-  const std::string pip = (python.is_null() ? "python3" : text(python, "path")) + " -m pip install ";
-  rows.push_back(python.is_null()
-                     ? absent("Python", "It takes 3.10 or later, with PyTorch. WAFER_PYTHON names the one to use.")
-                     : present("Python", text(python, "version"),
-                               fmt::format("{} (from {})", text(python, "path"), text(python, "source"))));
+  const std::string pip = text(found, "target") == "local"
+                              ? (python.is_null() ? "python3" : text(python, "path")) + " -m pip install "
+                              : "wafer config targets ensure " + text(found, "target") + " ";
+  rows.push_back(
+      python.is_null()
+          ? absent("Python", text(found, "target") == "local"
+                                 ? "It takes 3.10 or later, with PyTorch. WAFER_PYTHON names the one to use."
+                                 : "It takes 3.10 or later. The target's setting python names the one to use.")
+          : present("Python", text(python, "version"),
+                    fmt::format("{} (from {})", text(python, "path"), text(python, "source"))));
   rows.push_back(torch.is_null() ? absent("PyTorch", pip + "torch")
                                  : present("PyTorch", text(torch, "version"), "built for " + text(torch, "build")));
   rows.push_back(text(found, "triton").empty() ? absent("Triton", pip + "triton")
@@ -63,7 +74,7 @@ std::vector<Report::Row> list_software(const Json& found) {
   return rows;
 }
 
-std::vector<Report::Finding> list_problems(const Context& context, const Json& found) {
+Array list_problems(const Context& context, const Json& found) {
   std::vector<Report::Finding> findings;
   for (const std::string& problem : texts(found, "problems")) findings.push_back({Tone::bad, problem, ""});
 
@@ -88,25 +99,49 @@ std::vector<Report::Finding> list_problems(const Context& context, const Json& f
                         fmt::format("The plugin '{}' is unusable: {}", text(plugin, "name"), text(plugin, "problem")),
                         fmt::format("Rebuild or remove {}.", text(plugin, "folder"))});
   }
-  return findings;
+  Array problems;
+  for (const Report::Finding& finding : findings) {
+    problems.push_back(Object{
+        {"message", finding.text}, {"hint", text_or_null(finding.advice)}, {"severe", finding.tone == Tone::bad}});
+  }
+  return problems;
+}
+
+Report describe(const Json& found) {
+  std::vector<Report::Finding> findings;
+  for (const Json& problem : items(found, "problems")) {
+    findings.push_back(
+        {flag(problem, "severe") ? Tone::bad : Tone::warning, text(problem, "message"), text(problem, "hint")});
+  }
+  Report report;
+  add_headline(report, found);
+  return report.findings(findings).table({"What", "Status", "Detail, or how to get it"}, list_software(found));
 }
 
 Result examine(const Context& context, const Json& arguments) {
-  const Json found = survey(context, text(arguments, "target"));
-  const std::vector<Report::Finding> findings = list_problems(context, found);
-
+  const Json found = survey(context, Target(context, member(arguments, "target")));
   Result result{.data = found.as_object()};
   result.data["ready"] = !member(found, "torch").is_null();
-  Array& problems = result.data["problems"].emplace_array();
-  for (const Report::Finding& finding : findings)
-    problems.push_back(Object{{"message", finding.text}, {"hint", text_or_null(finding.advice)}});
-
-  add_headline(result.report, found);
-  result.report.findings(findings).table({"What", "Status", "Detail, or how to get it"}, list_software(found));
+  result.data["problems"] = list_problems(context, found);
+  result.report = describe(result.data);
   return result;
+}
+
+Json list_tools(const Context& context, const Json&) {
+  Array names;
+  for (const Json& tool : known_tools(context)) names.push_back(member(tool, "name"));
+  return Object{{"names", names}};
 }
 
 }  // namespace
 }  // namespace wafer::doctor
 
-WAFER_PLUGIN(plugin) { plugin.command("doctor", wafer::doctor::examine); }
+WAFER_PLUGIN(plugin) {
+  using namespace wafer;
+  plugin.command("doctor", doctor::examine);
+  plugin.method(kSurveyInterface, "survey",
+                [](const Context& context, const Json& request) { return to_json(doctor::examine(context, request)); });
+  plugin.method(kSurveyInterface, "report",
+                [](const Context&, const Json& found) { return Object{{"report", doctor::describe(found).blocks()}}; });
+  plugin.method(kSurveyInterface, "tools", doctor::list_tools);
+}

@@ -2,6 +2,7 @@ version: 1
 name: doctor
 summary: Shows what a machine has for kernel work
 abi: "0.1"
+interfaces: [wafer.survey/1]
 commands:
   - name: doctor
     summary: Show the GPUs, Python, compilers and profilers, and how to get what is missing

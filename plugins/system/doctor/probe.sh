@@ -1,28 +1,51 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2154
 # Prints a line of tab-separated fields for each GPU, and for each program named in the arguments:
-#   gpu VENDOR NAME DRIVER | problem TEXT | tool NAME PATH VERSION
-# It needs only a POSIX shell, so it also works where Python is what is missing.
+#   gpu VENDOR NAME DRIVER | counters yes|no ADVICE | problem TEXT | tool NAME PATH VERSION
+# Then `python`, if there is one, runs the script on stdin. All else needs only a POSIX shell.
 
-# The vendors' installers leave their folders off PATH.
-PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin:${ROCM_PATH:-/opt/rocm}/bin:/usr/lib/wsl/lib
+# The tests put a stand-in for the drivers' files here.
+root=${WAFER_SYSTEM_ROOT:-}
 
 if command -v nvidia-smi >/dev/null; then
-  if gpus=$(nvidia-smi --query-gpu=name,driver_version --format=csv,noheader 2>&1); then
+  if gpus=$(nvidia-smi --query-gpu=name,driver_version --format=csv,noheader 2>&1 </dev/null); then
     printf '%s\n' "$gpus" | awk -F ', ' 'NF > 1 { print "gpu\tnvidia\t" $1 "\t" $NF }'
   else
     printf 'problem\tnvidia-smi fails: %s\n' "$(printf '%s\n' "$gpus" | head -n 1)"
   fi
 fi
 
+# Unless the driver lets everyone, it takes CAP_SYS_ADMIN (bit 21), which root in a container usually lacks.
+if rule=$(grep -s '^RmProfilingAdminOnly:' "$root/proc/driver/nvidia/params"); then
+  rights=$(sed -n 's/^CapEff:.*\(........\)$/\1/p' "$root/proc/self/status")
+  if [ "${rule##* }" = 0 ] || [ $((0x${rights:-0} >> 21 & 1)) = 1 ]; then
+    printf 'counters\tyes\n'
+  else
+    printf 'counters\tno\t%s %s\n' "ncu would fail with ERR_NVGPUCTRPERM. It needs root, CAP_SYS_ADMIN in a container," \
+      "or the driver option NVreg_RestrictProfilingToAdminUsers=0."
+  fi
+fi
+
 # The compute driver lists a node for each CPU and GPU. A version such as 90402 stands for gfx942.
-for node in /sys/class/kfd/kfd/topology/nodes/*/properties; do
-  [ -r "$node" ] || continue
-  awk -v driver="$(cat /sys/module/amdgpu/version 2>/dev/null)" '$1 == "gfx_target_version" && $2 > 0 {
-    printf "gpu\tamd\tAMD gfx%d%x%x\t%s\n", $2 / 10000, $2 / 100 % 100, $2 % 100, driver }' "$node"
+for node in "$root"/sys/class/kfd/kfd/topology/nodes/*/properties; do
+  version=$(sed -n 's/^gfx_target_version //p' "$node" 2>/dev/null)
+  [ "${version:-0}" -gt 0 ] || continue
+  product=$(cat "$root/sys/class/drm/renderD$(sed -n 's/^drm_render_minor //p' "$node")/device/product_name" 2>/dev/null)
+  printf 'gpu\tamd\t%s gfx%d%x%x\t%s\n' "${product:-AMD}" $((version / 10000)) $((version / 100 % 100)) $((version % 100)) \
+    "$(cat "$root/sys/module/amdgpu/version" 2>/dev/null)"
 done
+if [ -w "$root/dev/kfd" ]; then
+  printf 'counters\tyes\n'
+elif [ -e "$root/dev/kfd" ]; then
+  printf 'counters\tno\t%s\n' "This user cannot open /dev/kfd. Add it to the group render."
+fi
 
 for tool; do
   path=$(command -v "$tool") || continue
   version=$("$path" --version 2>&1 </dev/null | grep -oE '[0-9]+(\.[0-9]+)+' | head -n 1)
   printf 'tool\t%s\t%s\t%s\n' "$tool" "$path" "$version"
 done
+
+if python=$(command -v "${python:-python3}"); then
+  printf 'python\t%s\n' "$python"
+  exec "$python" -
+fi

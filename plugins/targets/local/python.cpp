@@ -27,6 +27,7 @@ std::string stamp(const std::string& path) {
 }
 
 Python named_python(std::string path, const std::string& source) {
+  if (path.starts_with("~/")) path.replace(0, 1, variable("HOME"));
   if (path.find('/') == std::string::npos) {
     if (const auto found = process::find_on_path(path); !found.empty()) path = found.front();
   }
@@ -73,13 +74,10 @@ std::string search_key(const std::vector<Python>& list) {
 }
 
 Json probe(const Context& context, const std::string& python) {
-  std::string output;
-  const auto collect = [&](std::string_view stream, std::string_view data) {
-    output += stream == "stdout" ? data : "";
-  };
   try {
-    process::run({.argv = {python, context.folder("plugin") / "find_torch.py"}, .timeout_seconds = kProbeSeconds},
-                 collect, [&] { return context.cancelled(); });
+    const process::Command command{.argv = {python, context.folder("plugin") / "find_torch.py"},
+                                   .timeout_seconds = kProbeSeconds};
+    const std::string output = process::capture(command, [&] { return context.cancelled(); }).out;
     return parse_json(output.substr(std::min(output.rfind('{'), output.size())));
   } catch (const std::exception& error) {
     if (context.cancelled()) throw interruption();

@@ -40,12 +40,15 @@ typedef struct wafer_call {
   wafer_bytes method;
   /* A JSON object. */
   wafer_bytes input;
-  /* The first argument of the two functions below. */
+  /* The first argument of the functions below. */
   void* caller;
   /* Takes the result, once. With a status other than WAFER_OK it is {"type", "message", "hint"}. */
   void (*reply)(void* caller, wafer_bytes json);
   /* Takes the next piece of a named byte stream, such as "stdout", while the call runs. */
   void (*stream)(void* caller, wafer_bytes name, wafer_bytes data);
+  /* Gives the next piece of the caller's input without waiting, so the piece may be empty. It stays valid until the
+   * next read. Returns 1, or 0 at the end of the input, or -1 if the caller has failed and the call should end. */
+  int32_t (*read)(void* caller, wafer_bytes* piece);
 } wafer_call;
 
 /* The host as one call sees it. Use it on the thread that received it. */

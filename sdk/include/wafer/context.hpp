@@ -16,9 +16,8 @@ class Context {
   Context(const wafer_host& host, const wafer_call& call) : host_(host), call_(call) {}
 
   /// Calls a method of another plugin, which the host loads on first use.
-  Json call(const Address& address, const Json& input, const StreamHandler& on_stream = {}) const {
-    return make_call([this](const wafer_call* call) { return host_.call(host_.self, call); }, address, input,
-                     on_stream);
+  Json call(const Address& address, const Json& input, const Streams& streams = {}) const {
+    return make_call([this](const wafer_call* call) { return host_.call(host_.self, call); }, address, input, streams);
   }
 
   /// Runs a command, named as on the command line, and returns {"data", "report", "failed"}.
@@ -58,6 +57,23 @@ class Context {
   /// Replaces the line that tells the user what is going on.
   void progress(const std::string& message) const { host("progress", {{"message", message}}); }
 
+  /// The same with a bar, for work of which the share `done`, from 0 to 1, is over.
+  void progress(const std::string& message, double done) const {
+    host("progress", {{"message", message}, {"done", done}});
+  }
+
+  /// Writes a line that stays, whether or not there is a terminal.
+  void tell(const std::string& message) const { host("tell", {{"message", message}}); }
+
+  /// Warns now. In JSON the warning is among the result's.
+  void warn(const std::string& message) const { host("warn", {{"message", message}}); }
+
+  /// Puts a question to the user, if there is one to ask. A secret answer is not echoed.
+  std::optional<std::string> ask(const std::string& question, bool secret = false) const {
+    const Json reply = host("ask", {{"question", question}, {"secret", secret}});
+    return member(reply, "answer").is_null() ? std::nullopt : std::optional(text(reply, "answer"));
+  }
+
   /// Shows a result now, from a command that keeps running.
   void show(const Result& result) const { host("show", to_json(result)); }
 
@@ -65,6 +81,12 @@ class Context {
   void stream(std::string_view name, std::string_view data) const {
     call_.stream(call_.caller, to_bytes(name), to_bytes(data));
   }
+
+  /// The next piece of the caller's input, as a Source gives it. For a command that is the user's stdin.
+  std::optional<std::string> read() const { return read_input(call_); }
+
+  /// Streams that pass another call's output to this one's caller, and that caller's input to it.
+  Streams relay() const { return wafer::relay(call_); }
 
   /// Whether the user has asked to stop. Long work polls this and throws interruption().
   bool cancelled() const { return host_.cancelled(host_.self) != 0; }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -77,6 +78,12 @@ class Report {
     return content.empty() ? *this : add({{"type", "code"}, {"title", title}, {"text", content}});
   }
 
+  /// The blocks of another command's report.
+  Report& append(const Array& blocks) {
+    blocks_.insert(blocks_.end(), blocks.begin(), blocks.end());
+    return *this;
+  }
+
   const Array& blocks() const { return blocks_; }
 
  private:
@@ -95,10 +102,14 @@ struct Result {
   Report report;
   /// A bad verdict, which gives exit status 1. A command that could not do its job throws instead.
   bool failed = false;
+  /// Replaces the exit status, for a command that stands for another program.
+  std::optional<int> exit_status;
 };
 
 inline Object to_json(const Result& result) {
-  return {{"data", result.data}, {"report", result.report.blocks()}, {"failed", result.failed}};
+  Object answer{{"data", result.data}, {"report", result.report.blocks()}, {"failed", result.failed}};
+  if (result.exit_status) answer["exit_status"] = *result.exit_status;
+  return answer;
 }
 
 }  // namespace wafer

@@ -14,11 +14,12 @@ struct Ran {
   std::map<std::string, std::string, std::less<>> streams;
 };
 
-Ran ran(const Command& command) {
+Ran ran(const Command& command, const Source& input = {}) {
   Ran result;
-  result.outcome = run(
-      command, [&](std::string_view name, std::string_view data) { result.streams[std::string(name)] += data; },
-      [] { return false; });
+  result.outcome =
+      run(command,
+          {[&](std::string_view name, std::string_view data) { result.streams[std::string(name)] += data; }, input},
+          [] { return false; });
   return result;
 }
 
@@ -32,11 +33,12 @@ TEST(Process, KeepsStreamsAndStatusApart) {
 
 TEST(Process, InputLargerThanAPipeDoesNotBlock) {
   const std::string input(3 << 20, 'x');
-  EXPECT_TRUE(ran({.argv = {"cat"}, .input = input}).streams["stdout"] == input);
+  std::optional<std::string> unread = input;
+  EXPECT_TRUE(ran({.argv = {"cat"}}, [&] { return std::exchange(unread, std::nullopt); }).streams["stdout"] == input);
 }
 
 TEST(Process, HeldInputEndsOnlyWithTheCall) {
-  EXPECT_TRUE(ran({.argv = {"cat"}, .hold_input = true, .timeout_seconds = 0.1}).outcome.timed_out);
+  EXPECT_TRUE(ran({.argv = {"cat"}, .timeout_seconds = 0.1}, [] { return std::string(); }).outcome.timed_out);
 }
 
 TEST(Process, DoesNotWaitForWhatTheProgramLeftRunning) {
@@ -50,18 +52,6 @@ TEST(Process, StopsWhenCancelled) {
 TEST(Process, NamesAMissingProgram) {
   EXPECT_EQ(support::error_of([] { ran({.argv = {"no-such-program"}}); }),
             "cannot run no-such-program: No such file or directory");
-}
-
-TEST(Process, QuotedWordsSurviveARealShell) {
-  support::Random random(11);
-  std::string line = "printf '<%s>'";
-  std::string expected;
-  for (int i = 0; i < 1000; ++i) {
-    const std::string word = random.text();
-    line += " " + shell_quote(word);
-    expected += "<" + word + ">";
-  }
-  EXPECT_EQ(ran({.argv = {"sh", "-c", line}}).streams["stdout"], expected);
 }
 
 }  // namespace

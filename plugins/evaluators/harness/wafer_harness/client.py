@@ -59,7 +59,8 @@ def identity() -> bytes:
                 facts.append(os.readlink(f"/proc/self/{name}"))
             else:
                 with open(f"/proc/self/{name}", "rb") as file:
-                    facts.append(file.read())
+                    # Each SSH login has a scope of its own, under the same limits.
+                    facts.append([part for part in file.read().split(b"/") if not part.startswith(b"session-")])
         except OSError:
             facts.append(None)
     return ascii(facts).encode()
@@ -118,12 +119,16 @@ def _run_warm(launcher: str, folder: str, idle_seconds: str) -> int | None:
                 continue
         except OSError:
             continue
-        # The judge learns of a cancellation from the end of stdin. Stay until it has cleaned up.
-        import _signal  # type: ignore[import-not-found]
-
-        _signal.signal(_signal.SIGTERM, _signal.SIG_IGN)
-        return 0 if connection.recv(1) == DONE else 1
+        return _await_judge(connection)
     return None
+
+
+def _await_judge(connection: _socket.socket) -> int:
+    """The judge is no child of this process. It cancels when this end closes, and then has time to clean up."""
+    import _signal  # type: ignore[import-not-found]
+
+    _signal.signal(_signal.SIGTERM, lambda number, frame: connection.shutdown(_socket.SHUT_WR))
+    return 0 if connection.recv(1) == DONE else 1
 
 
 def _start(launcher: str, short_path: str, path: str, idle_seconds: str) -> _socket.socket:
@@ -142,6 +147,7 @@ def _start(launcher: str, short_path: str, path: str, idle_seconds: str) -> _soc
     if os.fork() == 0:
         try:
             os.setsid()
+            os.environ.pop("WAFER_JOB", None)  # or it would be ended with the job that started it
             null = os.open(os.devnull, os.O_RDWR)
             for fd in (0, 1, 2):
                 os.dup2(null, fd)

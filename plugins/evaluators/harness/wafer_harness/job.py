@@ -39,6 +39,9 @@ class Job:
     """The percentage within which two times count as the same."""
     benchmark_seconds: float
     """The most time to spend on timing one case."""
+    state_folder: str
+    queue_timeout: float
+    """The most time to wait for a device that other evaluations hold."""
     device: str = "auto"
     needs_gpu: bool = False
     benchmark: bool = False

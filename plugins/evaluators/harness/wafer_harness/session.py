@@ -1,6 +1,6 @@
 """One job: a line of JSON on stdin, and events as lines of JSON on stdout.
 
-The events are {"event": "progress", "message"}, then one {"event": "result", "result"} or
+The events are {"event": "progress" or "notice", "message"}, then one {"event": "result", "result"} or
 {"event": "error", "status", "type", "message", "hint"}. The end of stdin cancels the job.
 """
 
@@ -11,6 +11,7 @@ import json
 import signal
 import sys
 import traceback
+from functools import partial
 from types import FrameType
 
 from wafer_harness.errors import Cancelled, Refusal
@@ -55,10 +56,15 @@ def _evaluate(warm: bool) -> dict[str, object]:
     from wafer_harness.judge.evaluation import evaluate
 
     job = Job.from_json(json.loads(line.decode(errors="surrogateescape")))
-    return evaluate(job, lambda message: _emit(event="progress", message=message), warm)
+    return evaluate(job, partial(_say, "progress"), partial(_say, "notice"), warm)
+
+
+def _say(event: str, message: str) -> None:
+    _emit(event=event, message=message)
 
 
 def _cancel(number: int, frame: FrameType | None) -> None:
+    signal.signal(number, signal.SIG_IGN)  # a second one must not break off the cleaning up
     raise Cancelled
 
 

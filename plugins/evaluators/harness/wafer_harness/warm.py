@@ -5,6 +5,7 @@ spoil their use of the GPU, and user code would go stale.
 """
 
 import contextlib
+import fcntl
 import gc
 import json
 import marshal
@@ -57,6 +58,13 @@ def _stamp(path: str) -> tuple[int, int] | None:
     except OSError:
         return None
     return found.st_ino, found.st_ctime_ns
+
+
+def _terminate_on_hangup(connection: socket.socket) -> None:
+    """The client sends nothing more, so the next event on its socket is that it has gone."""
+    fcntl.fcntl(connection, fcntl.F_SETOWN, os.getpid())
+    fcntl.fcntl(connection, fcntl.F_SETSIG, signal.SIGTERM)
+    fcntl.fcntl(connection, fcntl.F_SETFL, fcntl.fcntl(connection, fcntl.F_GETFL) | os.O_ASYNC)
 
 
 class Server:
@@ -165,11 +173,13 @@ class Server:
             os.environb.update(request["env"] | self._variables_set)
             os.chdir(request["cwd"])
             os.umask(request["umask"])
+            _terminate_on_hangup(connection)
             connection.sendall(client.ACCEPTED)
 
             from wafer_harness import session
 
             session.main(warm=True)
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)
             os.closerange(0, 3)  # so that nobody waits while this large process is torn down
             connection.sendall(client.DONE)
         finally:

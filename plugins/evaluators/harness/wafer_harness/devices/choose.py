@@ -13,6 +13,7 @@ import torch
 from wafer_harness.devices.cpu import Cpu
 from wafer_harness.devices.device import Device
 from wafer_harness.devices.gpu import Gpu
+from wafer_harness.devices.inventory import Slot
 from wafer_harness.devices.runtime import Runtime
 from wafer_harness.errors import Refusal
 from wafer_harness.job import Job
@@ -20,6 +21,7 @@ from wafer_harness.job import Job
 # On ROCm the first of these that is set decides.
 _VISIBLE = ("HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES")
 _NVIDIA_NODES = "/dev/nvidia[0-9]*"
+_WSL_NODE = "/dev/dxg"
 _AMD_NODES = "/dev/kfd"
 
 
@@ -28,11 +30,27 @@ def narrow_visible_gpus(device: str) -> None:
     index = device.partition(":")[2]
     if device != "cpu" and not index:
         return
-    name = _VISIBLE[0] if torch.version.hip and _VISIBLE[0] in os.environ else _VISIBLE[1]
+    name = _deciding_variable()
     if index and name in os.environ:
         visible = os.environ[name].split(",")
         index = visible[int(index)] if int(index) < len(visible) else ""
     os.environ[name] = index or "-1"
+
+
+def use_only(selector: str) -> None:
+    os.environ[_deciding_variable()] = selector
+
+
+def may_have_gpu() -> bool:
+    """Whether there is a driver that this PyTorch could use, and not every GPU is hidden."""
+    if os.environ.get(_deciding_variable()) in ("", "-1"):
+        return False
+    patterns = [_AMD_NODES] if torch.version.hip else [_NVIDIA_NODES, _WSL_NODE] if torch.version.cuda else []
+    return "WAFER_GPU_RUNTIME" in os.environ or any(map(glob.glob, patterns))
+
+
+def list_gpus() -> list[Slot]:
+    return _runtime_class().inventory(os.environ.get(_deciding_variable()))
 
 
 def unused_gpu_warning(job: Job) -> str | None:
@@ -63,6 +81,10 @@ def open_device(job: Job) -> Device:
         f"{subject}, but PyTorch {torch.__version__} in {sys.executable} finds none{cause}",
         "'wafer doctor' shows what is there. Pass --device cpu to use the CPU.",
     )
+
+
+def _deciding_variable() -> str:
+    return _VISIBLE[0] if torch.version.hip and _VISIBLE[0] in os.environ else _VISIBLE[1]
 
 
 def _has_driver(pattern: str) -> bool:

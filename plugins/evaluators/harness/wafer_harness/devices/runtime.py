@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
+import os
 from typing import Any
 
 import torch
 
-from wafer_harness.devices import sensors
+from wafer_harness.devices import inventory, sensors
 
 
 class Runtime:
@@ -17,6 +18,15 @@ class Runtime:
     @staticmethod
     def count() -> int:
         return torch.cuda.device_count() if torch.cuda.is_available() else 0
+
+    @staticmethod
+    def inventory(visible: str | None) -> list[inventory.Slot]:
+        if slots := (inventory.amd if torch.version.hip else inventory.nvidia)(visible):
+            return slots
+        # A number means another GPU in each job of a scheduler.
+        first = (visible or "0").split(",")[0]
+        key = f"gpu-{first}-{os.environ.get('SLURM_JOB_ID', '')}"
+        return [inventory.Slot(first, key, False)] if Runtime.count() else []
 
     def __init__(self) -> None:
         self.place = torch.device("cuda", torch.cuda.current_device())

@@ -6,10 +6,10 @@ import importlib
 from collections.abc import Callable
 from functools import partial
 
-from wafer_harness.devices.choose import narrow_visible_gpus
 from wafer_harness.errors import Crowded, Fault, Refusal
 from wafer_harness.job import Job
 from wafer_harness.judge import processes
+from wafer_harness.judge.claim import claim_device
 from wafer_harness.judge.crew import Crew
 from wafer_harness.judge.stopping import first_goal, is_settled
 from wafer_harness.judge.summary import summarise
@@ -19,23 +19,27 @@ from wafer_harness.judge.trial import Trial
 _LIBRARY_DESCRIPTORS = processes.open_descriptors()
 
 
-def evaluate(job: Job, progress: Callable[[str], None], warm: bool) -> dict[str, object]:
-    narrow_visible_gpus(job.device)
+def evaluate(job: Job, progress: Callable[[str], None], notify: Callable[[str], None], warm: bool) -> dict[str, object]:
     importlib.invalidate_caches()
     # The warm process's socket was among them. It is closed now, and the seed's store may take its number.
     crew = Crew(job, _LIBRARY_DESCRIPTORS & processes.open_descriptors())
     trials = [Trial(job, index, crew, progress) for index in range(len(job.problem.cases))]
-    try:
-        for trial in trials:
-            _attempt(crew, trial, trial.check)
-            # Every other case would fail in the same way, or cost as long a wait.
-            if trial.fault and trial.fault.kind not in ("mismatch", "crash"):
-                break
-        if job.benchmark and not any(trial.fault for trial in trials):
-            _benchmark(job, crew, [trial for trial in trials if trial.case.timed])
-    finally:
-        crew.dismiss()
-    return summarise(job, crew, trials, warm)
+    with claim_device(job, notify) as warnings:
+        try:
+            _judge(job, crew, trials)
+        finally:
+            crew.dismiss()
+    return summarise(job, crew, trials, warm, warnings)
+
+
+def _judge(job: Job, crew: Crew, trials: list[Trial]) -> None:
+    for trial in trials:
+        _attempt(crew, trial, trial.check)
+        # Every other case would fail in the same way, or cost as long a wait.
+        if trial.fault and trial.fault.kind not in ("mismatch", "crash"):
+            break
+    if job.benchmark and not any(trial.fault for trial in trials):
+        _benchmark(job, crew, [trial for trial in trials if trial.case.timed])
 
 
 def _benchmark(job: Job, crew: Crew, trials: list[Trial]) -> None:

@@ -25,7 +25,7 @@ _VARIABLES = (
 )
 
 
-def summarise(job: Job, crew: Crew, trials: list[Trial], warm: bool) -> dict[str, object]:
+def summarise(job: Job, crew: Crew, trials: list[Trial], warm: bool, warnings: list[str]) -> dict[str, object]:
     failed = next((trial for trial in trials if trial.fault), None)
     margin = max(job.margin, _ONE_CONTEXT_MARGIN if crew.sharing is Sharing.ONE_CONTEXT else 0)
     return {
@@ -44,7 +44,7 @@ def summarise(job: Job, crew: Crew, trials: list[Trial], warm: bool) -> dict[str
         "seed": crew.reveal_seed(),
         "output": crew.kernel_output,
         "environment": _environment(crew, warm),
-        "warnings": list(_warnings(job, crew, trials)),
+        "warnings": [*warnings, *_warnings(job, crew, trials)],
         "sources": [{"path": path, "text": text} for path, text in crew.sources.items()],
     }
 

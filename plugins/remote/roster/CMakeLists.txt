@@ -1,0 +1,1 @@
+wafer_builtin_plugin(roster SOURCES add.cpp ensure.cpp import.cpp plugin.cpp show.cpp toml.cpp FILES ensure.sh COMMON target)

@@ -1,0 +1,175 @@
+#include "pull.hpp"
+
+#include <future>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "chore.hpp"
+#include "ignore.hpp"
+#include "ledger.hpp"
+#include "meter.hpp"
+#include "unpack.hpp"
+
+namespace wafer::transfer {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kMaxPreambleBytes = 64 << 20;
+
+/// The fields that offer.sh prints before its listing.
+class Preamble {
+ public:
+  void feed(std::string_view& data) {
+    while (!complete_ && !data.empty()) {
+      const std::size_t end = std::min(data.find('\0'), data.size());
+      fields_.back() += data.substr(0, end);
+      if ((bytes_ += end + 1) > kMaxPreambleBytes) throw input_error("the folder's .gitignore files are too large");
+      const bool ended = end < data.size();
+      data.remove_prefix(end + ended);
+      complete_ = ended && fields_.size() % 2 == 1 && fields_.back().empty();
+      if (ended && !complete_) fields_.emplace_back();
+    }
+  }
+
+  const std::string& kind() const { return fields_.at(0); }
+  const std::string& path() const { return fields_.at(1); }
+
+  IgnoreRules rules() const {
+    std::map<std::string, std::string> by_folder;
+    for (std::size_t i = 2; i + 1 < fields_.size(); i += 2) by_folder[parent_of(fields_[i].substr(2))] = fields_[i + 1];
+    IgnoreRules rules;
+    for (const auto& [folder, content] : by_folder) rules.add(folder, content);
+    return rules;
+  }
+
+ private:
+  std::vector<std::string> fields_{1};
+  std::size_t bytes_ = 0;
+  bool complete_ = false;
+};
+
+/// One run of offer.sh. libarchive asks for its input, so it reads a pipe on a thread of its own.
+class Pull {
+ public:
+  Pull(const Context& context, const Target& target, const PullOptions& options)
+      : context_(context), target_(target), options_(options), meter_(context, "fetching from " + target.name()) {}
+
+  Tally run() {
+    const auto script = shell::Script()
+                            .set_path("first", options_.first)
+                            .set_path("second", options_.second)
+                            .add(read_file(context_.folder("plugin") / "offer.sh"));
+    const std::string remarks = run_chore(
+        target_, script, "read " + options_.first,
+        {[this](std::string_view, std::string_view data) { receive(data); }, [this] { return next_input(); }});
+    if (!inbox_) throw environment_error(fmt::format("'{}' did not list {}", target_.name(), options_.first), remarks);
+    pipe_ = Descriptor();
+    for (const std::string& link : unpacked_.valid() ? unpacked_.get() : std::vector<std::string>()) {
+      context_.warn(fmt::format("the link {} is left out, because it leads out of the folder", link));
+      --tally_.files;
+    }
+    if (!wanted_.empty()) {
+      throw environment_error(fmt::format("{} of {} files did not arrive, such as {}", wanted_.size(), tally_.files,
+                                          wanted_.begin()->first),
+                              remarks);
+    }
+    if (!remarks.empty()) context_.warn(remarks);
+    return tally_;
+  }
+
+ private:
+  void receive(std::string_view data) {
+    meter_.count(data.size());
+    preamble_.feed(data);
+    listing_.feed(data);
+    // A failure to write means that the reader has ended: with an error, or before the last archive's padding.
+    if (!data.empty() && pipe_ && !write_all(pipe_.get(), data)) {
+      unpacked_.get();
+      pipe_ = Descriptor();
+    }
+  }
+
+  std::optional<std::string> next_input() {
+    meter_.count(0);
+    if (inbox_ || !listing_.end()) return "";
+    if (preamble_.kind() == "missing") {
+      const std::string also = options_.second.empty() ? "" : ", nor " + options_.second;
+      throw input_error(fmt::format("'{}' has no {}{}", target_.name(), options_.first, also));
+    }
+    choose();
+    if (wanted_.empty()) return std::nullopt;
+
+    std::string names;
+    for (const auto& entry : wanted_) names += "./" + entry.first + '\0';
+    int ends[2];
+    if (::pipe2(ends, O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category(), "cannot make a pipe");
+    pipe_ = Descriptor(ends[1]);
+    unpacked_ =
+        std::async(std::launch::async, [this, input = ends[0]] { return inbox_->unpack(Descriptor(input), wanted_); });
+    meter_.expect(tally_.bytes);
+    return fmt::format("{}\n{}", names.size(), names);
+  }
+
+  void choose() {
+    const bool is_folder = preamble_.kind() == "folder";
+    const fs::path destination = options_.destination(is_folder);
+    const fs::path folder = is_folder ? destination : destination.parent_path();
+    inbox_.emplace(folder);
+    tally_.remote = preamble_.path();
+
+    const Ledger ledger(context_, target_, options_.copy);
+    const fs::path here = fs::current_path();
+    const IgnoreRules rules = preamble_.rules();
+    std::set<std::string> skipped;
+    for (const auto& [name, facts] : listing_.files()) {
+      if (skipped.contains(parent_of(name)) || (is_folder && is_left_out(rules, name, facts))) {
+        tally_.ignored += !skipped.contains(parent_of(name));
+        skipped.insert(name);
+      } else if (S_ISDIR(facts.mode)) {
+        inbox_->make_folder(name, facts.mode);
+      } else if (S_ISREG(facts.mode) || S_ISLNK(facts.mode)) {
+        const std::string local_name = is_folder ? name : destination.filename().string();
+        const auto local = Local::at(folder / local_name, false);
+        const Local* sent = ledger.find((folder / local_name).lexically_relative(here));
+        if (local && (local->facts.matches(facts) || (sent && sent->facts.matches(facts)))) {
+          ++tally_.unchanged;
+          continue;
+        }
+        wanted_[name] = {local_name, facts};
+        ++tally_.files;
+        tally_.bytes += S_ISREG(facts.mode) ? facts.size : 0;
+      }
+    }
+  }
+
+  // A repository's hooks would run on this machine.
+  bool is_left_out(const IgnoreRules& rules, const std::string& name, const Facts& facts) const {
+    const std::string own = fs::path(name).filename();
+    if (own == ".git") return true;
+    const bool is_made = own == "__pycache__" || listing_.files().contains(name + "/pyvenv.cfg");
+    return options_.ignore && (is_made || rules.ignores(name, S_ISDIR(facts.mode)));
+  }
+
+  const Context& context_;
+  const Target& target_;
+  const PullOptions& options_;
+  Meter meter_;
+  Preamble preamble_;
+  Listing listing_;
+  Tally tally_;
+  std::optional<Inbox> inbox_;
+  std::map<std::string, Inbox::Wanted> wanted_;
+  // In this order, the pipe closes before the thread is waited for.
+  std::future<std::vector<std::string>> unpacked_;
+  Descriptor pipe_;
+};
+
+}  // namespace
+
+Tally pull(const Context& context, const Target& target, const PullOptions& options) {
+  return Pull(context, target, options).run();
+}
+
+}  // namespace wafer::transfer

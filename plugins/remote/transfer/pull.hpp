@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+
+#include "push.hpp"
+
+namespace wafer::transfer {
+
+struct PullOptions {
+  /// The path on the target, and where to look if there is nothing.
+  std::string first;
+  std::string second;
+  /// Gives the local path, once it is known whether the remote one is a folder.
+  std::function<std::filesystem::path(bool is_folder)> destination;
+  /// Honours the .gitignore files inside a folder.
+  bool ignore = true;
+  /// The working folder's copy. A file that was sent there, and has since changed only here, is left alone.
+  std::string copy;
+};
+
+/// Fetches a file, or those of a folder's files that differ.
+Tally pull(const Context& context, const Target& target, const PullOptions& options);
+
+}  // namespace wafer::transfer

@@ -1,0 +1,1 @@
+wafer_builtin_plugin(slurm SOURCES plugin.cpp FILES by_sbatch.sh by_srun.sh COMMON target)

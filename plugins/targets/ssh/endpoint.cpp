@@ -1,0 +1,264 @@
+#include "endpoint.hpp"
+
+#include <libssh/libssh.h>
+#include <pwd.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <map>
+#include <memory>
+#include <sstream>
+
+#include <fmt/ranges.h>
+
+#include "process.hpp"
+#include "script.hpp"
+
+namespace wafer::ssh {
+namespace {
+
+namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
+
+constexpr int kMaxHops = 8;
+// A `Match exec` line may renew a certificate through a browser.
+constexpr double kConfigSeconds = 120;
+
+std::string variable(const std::string& name) {
+  const char* value = std::getenv(name.c_str());
+  return value ? value : "";
+}
+
+Words split(const std::string& list, char separator) {
+  Words words;
+  std::istringstream stream(list);
+  for (std::string word; std::getline(stream, word, separator);) words.push_back(word);
+  return words;
+}
+
+std::string doubled_percent(const std::string& word) {
+  std::string result;
+  for (const char c : word) result.append(c == '%' ? 2 : 1, c);
+  return result;
+}
+
+/// The options that apply to one host, named as `ssh -G` names them.
+class Options {
+ public:
+  Options(Destination destination, const std::string& listing) : destination_(std::move(destination)) {
+    for (const std::string& line : split(listing, '\n')) {
+      const std::size_t space = line.find(' ');
+      if (space != std::string::npos) values_[line.substr(0, space)].push_back(line.substr(space + 1));
+    }
+  }
+
+  std::string one(const std::string& name) const {
+    const auto found = values_.find(name);
+    return found == values_.end() ? "" : found->second.front();
+  }
+
+  Words paths(const std::string& name) const {
+    Words result;
+    const auto found = values_.find(name);
+    for (const std::string& value : found == values_.end() ? Words() : found->second) {
+      for (const std::string& path : name.ends_with("hostsfile") ? split_paths(value) : Words{value}) {
+        if (path != "none") result.push_back(expand(path.starts_with("~/") ? "%d" + path.substr(1) : path));
+      }
+    }
+    return result;
+  }
+
+  /// Replaces the tokens of ssh_config(5).
+  std::string expand(const std::string& pattern) const {
+    const passwd* account = ::getpwuid(::getuid());
+    const std::map<char, std::string> tokens{{'%', "%"},
+                                             {'d', variable("HOME")},
+                                             {'h', one("hostname")},
+                                             {'i', std::to_string(::getuid())},
+                                             {'n', destination_.host},
+                                             {'p', one("port")},
+                                             {'r', one("user")},
+                                             {'u', account ? account->pw_name : ""}};
+    std::string result;
+    for (std::size_t i = 0; i < pattern.size(); ++i) {
+      const auto token = pattern[i] == '%' ? tokens.find(pattern[i + 1]) : tokens.end();
+      token == tokens.end() ? result += pattern[i] : result += (++i, token->second);
+    }
+    return result;
+  }
+
+ private:
+  // The list has no quoting, so a word that cannot start a path goes on the one before.
+  static Words split_paths(const std::string& list) {
+    Words paths;
+    for (const std::string& word : split(list, ' ')) {
+      const bool starts = paths.empty() || word.find_first_of("/~%") == 0;
+      starts ? void(paths.push_back(word)) : void(paths.back() += " " + word);
+    }
+    return paths;
+  }
+
+  Destination destination_;
+  std::map<std::string, Words> values_;
+};
+
+class Resolver {
+ public:
+  Resolver(const Context& context, std::string config) : context_(context), config_(std::move(config)) {
+    // OpenSSH takes the home folder from the account, and everything else takes it from HOME.
+    const passwd* account = ::getpwuid(::getuid());
+    const std::string usual = variable("HOME") + "/.ssh/config";
+    if (config_.empty() && (!account || variable("HOME") != account->pw_dir) && ::access(usual.c_str(), R_OK) == 0) {
+      config_ = usual;
+    }
+  }
+
+  Options read(const Destination& destination) const {
+    if (process::find_on_path("ssh").empty()) return {destination, ask_libssh(destination)};
+    Words argv = ssh_to(destination, {"-G"});
+    const auto answer = process::capture({.argv = std::move(argv), .timeout_seconds = kConfigSeconds},
+                                         [&] { return context_.cancelled(); });
+    if (answer.outcome.status != 0) {
+      throw input_error("ssh cannot read its configuration for " + destination.host,
+                        answer.errors.substr(0, answer.errors.find_last_not_of("\r\n") + 1));
+    }
+    return {destination, answer.out};
+  }
+
+  /// The shell line that leads to a host through `hops`, or else in the way that its own options say.
+  std::string proxy_to(const Options& host, Words hops = {}, int depth = 0) const {
+    if (hops.empty()) hops = split(host.one("proxyjump"), ',');
+    if (hops.empty()) return host.expand(host.one("proxycommand"));
+    if (depth >= kMaxHops) throw input_error("the ProxyJump lines of your SSH configuration go in a circle");
+
+    const Destination jump = Destination::parse(hops.back());
+    hops.pop_back();
+    const Options options = read(jump);
+    const std::string before = proxy_to(options, hops, depth + 1);
+    // OpenSSH records a new key in the first file.
+    std::string files = fmt::format("\"{}\"", own_known_hosts(context_));
+    for (const std::string& file : options.paths("userknownhostsfile")) files += fmt::format(" \"{}\"", file);
+    const bool strict = options.one("stricthostkeychecking") == "true";
+    Words argv = ssh_to(
+        jump, {"-o", "ProxyCommand=" + (before.empty() ? "none" : doubled_percent(before)), "-o",
+               "UserKnownHostsFile=" + doubled_percent(files), "-o",
+               strict ? "StrictHostKeyChecking=yes" : "StrictHostKeyChecking=accept-new", "-o", "UpdateHostKeys=no",
+               "-o", "ControlMaster=no", "-W", fmt::format("[{}]:{}", host.one("hostname"), host.one("port"))});
+    std::ranges::transform(argv, argv.begin(), shell::quote);
+    return fmt::format("{}", fmt::join(argv, " "));
+  }
+
+ private:
+  Words ssh_to(const Destination& destination, const Words& options) const {
+    Words argv{"ssh"};
+    for (const auto& [letter, value] : {std::pair("-F", config_), {"-l", destination.user}, {"-p", destination.port}}) {
+      if (!value.empty()) argv.insert(argv.end(), {letter, value});
+    }
+    argv.insert(argv.end(), options.begin(), options.end());
+    argv.push_back(destination.host);
+    return argv;
+  }
+
+  std::string ask_libssh(const Destination& destination) const {
+    const std::unique_ptr<ssh_session_struct, decltype(&ssh_free)> session(ssh_new(), ssh_free);
+    ssh_options_set(session.get(), SSH_OPTIONS_HOST, destination.host.c_str());
+    ssh_options_parse_config(session.get(), config_.empty() ? nullptr : config_.c_str());
+    const auto get = [&](ssh_options_e option, const std::string& otherwise) {
+      char* value = nullptr;
+      const std::string found = ssh_options_get(session.get(), option, &value) == SSH_OK ? value : otherwise;
+      ssh_string_free_char(value);
+      return found;
+    };
+    unsigned port = 22;
+    ssh_options_get_port(session.get(), &port);
+    const passwd* account = ::getpwuid(::getuid());
+    return fmt::format(
+        "hostname {}\nport {}\nuser {}\nproxycommand {}\nidentityfile {}\n"
+        "identityfile ~/.ssh/id_ed25519\nidentityfile ~/.ssh/id_ecdsa\nidentityfile ~/.ssh/id_rsa\n"
+        "userknownhostsfile {} ~/.ssh/known_hosts\nglobalknownhostsfile /etc/ssh/ssh_known_hosts\n",
+        get(SSH_OPTIONS_HOST, destination.host), destination.port.empty() ? std::to_string(port) : destination.port,
+        destination.user.empty() ? get(SSH_OPTIONS_USER, account ? account->pw_name : "") : destination.user,
+        get(SSH_OPTIONS_PROXYCOMMAND, ""), get(SSH_OPTIONS_IDENTITY, "none"), get(SSH_OPTIONS_KNOWNHOSTS, "none"));
+  }
+
+  const Context& context_;
+  std::string config_;
+};
+
+std::string agent_of(const Options& options) {
+  const std::string named = options.one("identityagent");
+  if (named.empty() || named == "SSH_AUTH_SOCK") return variable("SSH_AUTH_SOCK");
+  if (named.starts_with('$')) return variable(named.substr(1));
+  return named == "none" ? "" : options.paths("identityagent").front();
+}
+
+}  // namespace
+
+Destination Destination::parse(const std::string& typed) {
+  Destination found{.host = typed.starts_with("ssh://") ? typed.substr(6) : typed};
+  if (const std::size_t at = found.host.rfind('@'); at != std::string::npos) {
+    found.user = found.host.substr(0, at);
+    found.host.erase(0, at + 1);
+  }
+  const std::size_t colon = found.host.rfind(':');
+  const bool has_port = colon != std::string::npos && (colon == found.host.find(':') || found.host[colon - 1] == ']');
+  if (has_port) {
+    found.port = found.host.substr(colon + 1);
+    found.host.erase(colon);
+  }
+  if (found.host.starts_with('[') && found.host.ends_with(']'))
+    found.host = found.host.substr(1, found.host.size() - 2);
+
+  // Both names may reach a shell, through the tokens of a ProxyCommand.
+  const auto is_name = [](const std::string& name) {
+    const auto is_safe = [](unsigned char c) {
+      return std::isalnum(c) || std::string_view("._-:@%+").find(static_cast<char>(c)) != std::string_view::npos;
+    };
+    return !name.starts_with('-') && std::ranges::all_of(name, is_safe);
+  };
+  const bool is_port = found.port.size() < 6 && found.port.find_first_not_of("0123456789") == std::string::npos &&
+                       std::atoi(found.port.c_str()) > 0 && std::atoi(found.port.c_str()) < 65536;
+  if (found.host.empty() || !is_name(found.host) || !is_name(found.user) || (has_port && !is_port)) {
+    throw usage_error(fmt::format("a host is written user@host:port, but got '{}'", typed),
+                      "The user and the port may be left out, and a name from ~/.ssh/config will do.");
+  }
+  return found;
+}
+
+std::string own_known_hosts(const Context& context) { return context.folder("config") / "known_hosts"; }
+
+Endpoint resolve(const Context& context, const Json& target) {
+  const Destination destination = Destination::parse(text(target, "host"));
+  const Resolver resolver(context, text(target, "ssh_config"));
+  const Options options = resolver.read(destination);
+
+  Endpoint endpoint{.destination = destination,
+                    .user = options.one("user"),
+                    .hostname = options.one("hostname"),
+                    .port = options.one("port"),
+                    .key_name = options.one("hostkeyalias"),
+                    .known_hosts = options.paths("userknownhostsfile"),
+                    .refuses_new_keys = options.one("stricthostkeychecking") == "true",
+                    .identities = options.paths("identityfile"),
+                    .certificates = options.paths("certificatefile"),
+                    .identities_only = options.one("identitiesonly") == "yes",
+                    .agent = agent_of(options),
+                    .may_ask = options.one("batchmode") != "yes",
+                    .proxy = resolver.proxy_to(options)};
+  if (endpoint.key_name.empty()) {
+    endpoint.key_name =
+        endpoint.port == "22" ? endpoint.hostname : fmt::format("[{}]:{}", endpoint.hostname, endpoint.port);
+  }
+  for (const std::string& file : options.paths("globalknownhostsfile")) endpoint.known_hosts.push_back(file);
+  if (const int seconds = std::atoi(options.one("connecttimeout").c_str()); seconds > 0)
+    endpoint.connect_seconds = seconds;
+  if (const std::string key = text(target, "ssh_key"); !key.empty()) {
+    if (!fs::exists(key))
+      throw input_error(fmt::format("the key {} of the target '{}' does not exist", key, text(target, "name")));
+    std::erase(endpoint.identities, key);
+    endpoint.identities.insert(endpoint.identities.begin(), key);
+  }
+  return endpoint;
+}
+
+}  // namespace wafer::ssh
