@@ -55,11 +55,8 @@ def test_files_from_several_folders(remote):
 
 def test_a_small_folder_goes_whole_and_of_a_large_one_the_sources(remote):
     remote.write({"reference.py": DOUBLE + "import torch", "two.txt": "2", ".env": "KEY=secret"})
-    remote.write(
-        {
-            "kernel.py": "import os\nassert not os.path.exists('.env')\nk = int(open('two.txt').read())\ndef custom_kernel(x): return k * x"
-        }
-    )
+    check = "import os\nassert not os.path.exists('.env')\nk = int(open('two.txt').read())"
+    remote.write({"kernel.py": f"{check}\ndef custom_kernel(x): return k * x"})
     assert remote.json("evaluate")["exit"] == 0
     with open(remote.folder / "weights.pt", "wb") as file:
         file.truncate(1 << 30)

@@ -57,7 +57,7 @@ def test_a_tree_goes_and_comes_back_as_it_was(remote, tmp_path):
 
 
 def test_only_what_has_changed_is_sent(remote, tmp_path):
-    remote.write({name: "1" for name in ("same", "edited", "disguised", "mode", "changed there", "gone")})
+    remote.write(dict.fromkeys(("same", "edited", "disguised", "mode", "changed there", "gone"), "1"))
     there = tmp_path / "there"
     sync(remote, ".", there)
     before = (remote.folder / "disguised").stat()

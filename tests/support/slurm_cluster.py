@@ -1,4 +1,4 @@
-"""A real Slurm cluster of one node, with one GPU that is a stand-in, in a network namespace of its own. It needs root."""
+"""A real Slurm cluster of one node with a stand-in for a GPU, in a network namespace of its own. It needs root."""
 
 import contextlib
 import os

@@ -7,7 +7,7 @@ trap : TERM HUP INT
 
 w_end_this_job() {
   trap '' TERM HUP PIPE
-  WAFER_JOB='' sh -c "$w_ending w_end_job \"\$1\"" wafer "$WAFER_JOB" >/dev/null 2>&1 3>&- 4>&- &
+  env WAFER_JOB= sh -c "$w_ending w_end_job $WAFER_JOB" >/dev/null 2>&1 3>&- 4>&- &
 }
 
 w_watchers=

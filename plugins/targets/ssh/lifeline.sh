@@ -16,7 +16,7 @@ exec 3<&0
   kill $$
 } <&3 &
 while [ "$quiet" -le "$w_limit" ]; do
-  sleep 1 </dev/null >/dev/null 2>&1 3<&-
+  sleep 1 >/dev/null 2>&1 3<&-
   quiet=$((quiet + 1))
 done
 w_end_job "$w_link"

@@ -65,7 +65,7 @@ class Checker:
         if self.uses_own_check and (complaint := self._reference.own_check(inputs, first, strict=True)) is not None:
             raise Refusal.reference(f"the problem's own check rejects the reference's output: {complaint}")
 
-        weaknesses = []
+        weaknesses: list[str] = []
         zeros_pass = self._zeros_pass(inputs, first)
         if not zeros_pass and not self.uses_own_check:
             weaknesses += self._unseen_values(first)

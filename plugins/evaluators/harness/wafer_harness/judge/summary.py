@@ -124,6 +124,6 @@ def _case_warnings(job: Job, crew: Crew, trial: Trial) -> Iterator[str]:
     if clocks and clocks["throttled_by"]:
         yield f"the GPU was throttled by {' and '.join(clocks['throttled_by'])}"
     if job.resolution and trial.samples.sampling_interval().half_width > job.resolution / 100:
-        yield f"timing reached its limit (--benchmark-seconds, or 5,000 pairs) before a resolution of {job.resolution:g}%"
+        yield f"timing reached --benchmark-seconds, or 5,000 pairs, before a resolution of {job.resolution:g}%"
     elif job.resolution and trial.samples.interval().half_width > 1.1 * job.resolution / 100:
         yield f"calls this short cannot be told apart to {job.resolution:g}% on a CPU"
