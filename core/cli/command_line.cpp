@@ -99,8 +99,10 @@ class OptionParser {
       const std::string typed = error.get_option_name().substr(0, error.get_option_name().find('='));
       Words names;
       for (const auto& known : known_) names.push_back("--" + known.first);
+      const bool takes_words = !positionals_.empty() && positionals_.back()->repeated;
+      const std::string hint = takes_words ? "Put -- before words that are not Wafer's own options. " : "";
       throw usage_error(fmt::format("'{}' has no option '{}'", join("wafer", line_.name), typed),
-                        did_you_mean(typed, names, help_hint(line_.name)));
+                        hint + did_you_mean(typed, names, help_hint(line_.name)));
     } catch (const po::error& error) {
       throw usage_error(error.what(), help_hint(line_.name));
     }

@@ -99,6 +99,42 @@ def test_pulling_the_copy_does_not_undo_an_edit(remote):
     assert (remote.folder / "train.py").read_text() == "edited"
 
 
+def test_a_fetched_result_stays_the_jobs(remote):
+    remote.run("run", "mkdir out; echo 1 >out/log; echo 1 >loss")
+    assert (pull(remote, "out")["files"], pull(remote, "loss")["files"]) == (1, 1)
+    remote.run("run", "echo 2 >>out/log; echo 2 >>loss")
+    assert sync(remote)["files"] == 0
+    assert remote.run("run", "cat out/log loss").stdout == "1\n2\n" * 2
+    assert pull(remote)["files"] == 2
+
+    remote.run("run", "true")
+    shutil.rmtree(remote.folder / "out")
+    assert remote.run("run", "cat out/log").stdout == "1\n2\n"
+
+
+def test_a_file_that_changed_on_both_sides(remote):
+    remote.write({"a": "first", "b": "first"})
+    remote.run("run", "echo theirs >a; echo theirs >b")
+    remote.write({"a": "mine", "b": "mine"})
+    found = pull(remote)
+    assert (found["files"], found["conflicts"], "--force" in found["warnings"][0]) == (0, ["a", "b"], True)
+    assert pull(remote, "a", "--force")["files"] == 1
+
+    ran = remote.run("run", "cat a b; echo again >a")
+    assert (ran.stdout, "b had changed both here and on 'box'" in ran.stderr) == ("theirs\nmine", True)
+    assert (sync(remote)["files"], sync(remote, "--force")["files"]) == (0, 1)
+
+
+def test_an_upload_is_kept_up_to_date_and_ignored_results_are_named(remote):
+    remote.write({".gitignore": "*.bin", "data.bin": "1"})
+    remote.run("run", "--upload", "data.bin", "touch out.bin")
+    remote.write({"data.bin": "22"})
+    assert remote.run("run", "cat data.bin").stdout == "22"
+    assert "out.bin" in remote.run("targets", "pull", "box").stdout
+    (remote.folder / "data.bin").unlink()
+    assert remote.run("run", "ls").stdout == "out.bin\n"
+
+
 def test_what_is_left_out(remote, tmp_path):
     ignored = ["src/a.o", "src/sub/local", "src/secret", "src/env/pyvenv.cfg", "src/__pycache__/a.pyc"]
     rules = {

@@ -54,4 +54,5 @@ fi
 
 w_report start
 w_export
+command -v "$1" >/dev/null || [ -e "$1" ] || { printf 'wafer: %s: command not found\n' "$1" >&2 && exit 127; }
 exec "$@"

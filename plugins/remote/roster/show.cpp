@@ -61,7 +61,9 @@ Result show_target(const Context& context, const Json& arguments) {
   if (probe.is_null()) {
     result.report.paragraph(fmt::format("'wafer config targets probe {}' finds out what it has.", target.name()));
   } else {
-    result.report.append(items(context.call({"doctor", kSurveyInterface, "report"}, probe), "report"));
+    result.report.append(items(context.call({"doctor", kSurveyInterface, "report"}, probe), "report"))
+        .paragraph(fmt::format("That is what the last probe found. 'wafer config targets probe {}' looks again.",
+                               target.name()));
   }
   return result;
 }

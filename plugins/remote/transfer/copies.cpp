@@ -88,6 +88,8 @@ Json copy_folder(const Context& context, const Json& request) {
     scan(context, path, name, {.ignore = false}, selection);
   }
 
+  for (auto& entry : selection.entries) entry.second.is_upload = true;
+
   const std::string copy = copy_of(target, here);
   if (copy == here) {
     const auto is_elsewhere = [&](const auto& entry) { return here / entry.first != entry.second.path; };
@@ -112,6 +114,7 @@ Json copy_folder(const Context& context, const Json& request) {
   if (!only_uploads || !selection.entries.empty()) {
     const Tally tally = push(context, target, std::move(selection), copy,
                              {.remove_stale = !only_uploads, .keep_remote_changes = true, .limited = limited});
+    warn_of_replaced(context, target, tally);
     context.log(fmt::format("sent {} files and removed {} in {}", tally.files, tally.removed, copy));
   }
   return Object{{"folder", copy}};

@@ -20,6 +20,7 @@ commands:
       - {name: dest, type: string, value: DST, help: The same as DST}
       - &no-ignore {name: no-ignore, type: flag, help: "Also take what .gitignore lists, and Python environments"}
       - {name: delete, type: flag, help: Remove the files that an earlier sync sent and that are gone here}
+      - {name: force, type: flag, help: Also undo what jobs have changed in the copy}
   - name: config targets pull
     summary: Fetch a folder's changed files, or one file, from a target
     description: A relative SRC is looked for in this folder's copy, then in the home folder there.
@@ -32,6 +33,7 @@ commands:
       - {name: remote, type: string, value: SRC, help: The same as SRC}
       - {name: local, type: path, value: DST, help: The same as DST}
       - *no-ignore
+      - {name: force, type: flag, help: Also replace files that you have edited since they were sent or fetched}
   - name: config targets scp
     summary: Copy to or from a target, with scp's spelling
     description: One side is written TARGET:PATH. Nothing is ignored, and a folder goes inside a folder that exists.

@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 
 #include "chore.hpp"
+#include "history.hpp"
 #include "ignore.hpp"
-#include "ledger.hpp"
 #include "meter.hpp"
 #include "unpack.hpp"
 
@@ -57,6 +57,18 @@ class Pull {
       : context_(context), target_(target), options_(options), meter_(context, "fetching from " + target.name()) {}
 
   Tally run() {
+    try {
+      transfer();
+    } catch (...) {
+      record_arrivals();
+      throw;
+    }
+    record_arrivals();
+    return tally_;
+  }
+
+ private:
+  void transfer() {
     const auto script = shell::Script()
                             .set_path("first", options_.first)
                             .set_path("second", options_.second)
@@ -76,10 +88,22 @@ class Pull {
                               remarks);
     }
     if (!remarks.empty()) context_.warn(remarks);
-    return tally_;
   }
 
- private:
+  void record_arrivals() {
+    pipe_ = Descriptor();
+    if (unpacked_.valid()) unpacked_.wait();
+    if (!history_) return;
+    for (const auto& [name, file] : chosen_) {
+      if (!wanted_.contains(name)) history_->add(folder_ / file.local_name, remote_path(name), file.facts);
+    }
+    history_->save();
+  }
+
+  std::string remote_path(const std::string& name) const {
+    return preamble_.kind() == "folder" ? preamble_.path() + "/" + name : preamble_.path();
+  }
+
   void receive(std::string_view data) {
     meter_.count(data.size());
     preamble_.feed(data);
@@ -115,32 +139,39 @@ class Pull {
   void choose() {
     const bool is_folder = preamble_.kind() == "folder";
     const fs::path destination = options_.destination(is_folder);
-    const fs::path folder = is_folder ? destination : destination.parent_path();
-    inbox_.emplace(folder);
+    folder_ = is_folder ? destination : destination.parent_path();
+    inbox_.emplace(folder_);
+    history_.emplace(context_, target_, preamble_.path());
     tally_.remote = preamble_.path();
 
-    const Ledger ledger(context_, target_, options_.copy);
-    const fs::path here = fs::current_path();
     const IgnoreRules rules = preamble_.rules();
     std::set<std::string> skipped;
     for (const auto& [name, facts] : listing_.files()) {
       if (skipped.contains(parent_of(name)) || (is_folder && is_left_out(rules, name, facts))) {
-        tally_.ignored += !skipped.contains(parent_of(name));
+        if (!skipped.contains(parent_of(name))) tally_.ignored_names.push_back(name);
         skipped.insert(name);
       } else if (S_ISDIR(facts.mode)) {
         inbox_->make_folder(name, facts.mode);
       } else if (S_ISREG(facts.mode) || S_ISLNK(facts.mode)) {
-        const std::string local_name = is_folder ? name : destination.filename().string();
-        const auto local = Local::at(folder / local_name, false);
-        const Local* sent = ledger.find((folder / local_name).lexically_relative(here));
-        if (local && (local->facts.matches(facts) || (sent && sent->facts.matches(facts)))) {
-          ++tally_.unchanged;
-          continue;
-        }
-        wanted_[name] = {local_name, facts};
-        ++tally_.files;
-        tally_.bytes += S_ISREG(facts.mode) ? facts.size : 0;
+        consider(name, {is_folder ? name : destination.filename().string(), facts});
       }
+    }
+    tally_.ignored = tally_.ignored_names.size();
+    wanted_ = chosen_;
+  }
+
+  void consider(const std::string& name, const Inbox::Wanted& file) {
+    const auto local = Local::at(folder_ / file.local_name, false);
+    const History::Changes changed =
+        local && !options_.force ? history_->changes(*local, remote_path(name), file.facts) : History::Changes();
+    if (local && (local->facts.matches(file.facts) || (changed.here && !changed.there))) {
+      ++tally_.unchanged;
+    } else if (changed.here) {
+      tally_.conflicts.push_back(file.local_name);
+    } else {
+      chosen_[name] = file;
+      ++tally_.files;
+      tally_.bytes += S_ISREG(file.facts.mode) ? file.facts.size : 0;
     }
   }
 
@@ -160,6 +191,10 @@ class Pull {
   Listing listing_;
   Tally tally_;
   std::optional<Inbox> inbox_;
+  std::optional<History> history_;
+  fs::path folder_;
+  std::map<std::string, Inbox::Wanted> chosen_;
+  /// Those of the chosen files that have not come yet.
   std::map<std::string, Inbox::Wanted> wanted_;
   // In this order, the pipe closes before the thread is waited for.
   std::future<std::vector<std::string>> unpacked_;

@@ -16,8 +16,8 @@ struct PullOptions {
   std::function<std::filesystem::path(bool is_folder)> destination;
   /// Honours the .gitignore files inside a folder.
   bool ignore = true;
-  /// The working folder's copy. A file that was sent there, and has since changed only here, is left alone.
-  std::string copy;
+  /// Also replaces files that have been edited here since they last crossed.
+  bool force = false;
 };
 
 /// Fetches a file, or those of a folder's files that differ.

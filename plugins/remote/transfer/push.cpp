@@ -27,6 +27,14 @@ void add_parents(Selection& selection) {
   }
 }
 
+void add_earlier_uploads(const Ledger& ledger, Selection& selection) {
+  for (const auto& [name, sent] : ledger.entries()) {
+    if (!sent.is_upload || !S_ISREG(sent.facts.mode)) continue;
+    const auto now = Local::at(sent.path, true);
+    if (now && S_ISREG(now->facts.mode)) selection.entries.emplace(name, *now).first->second.is_upload = true;
+  }
+}
+
 void add_commands(std::string& script, const std::string& command, const Names& names) {
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (i % kNamesPerCommand == 0) script += "\n" + command;
@@ -37,8 +45,13 @@ void add_commands(std::string& script, const std::string& command, const Names& 
 /// Decides what to send and what to remove, once the other side has said what it has.
 class Plan {
  public:
-  Plan(const Selection& selection, const Ledger& ledger, const Listing& listing, const PushOptions& options)
-      : ledger_(ledger), remote_(listing.files()), options_(options) {
+  Plan(const Selection& selection, const Ledger& ledger, const Ledger& fetched, const Listing& listing,
+       const PushOptions& options)
+      : ledger_(ledger),
+        fetched_(fetched),
+        top_(listing.end().value_or("")),
+        remote_(listing.files()),
+        options_(options) {
     for (const auto& [name, sent] : ledger.entries()) {
       const auto now = selection.entries.find(name);
       if (now == selection.entries.end() || S_ISDIR(now->second.facts.mode) != S_ISDIR(sent.facts.mode))
@@ -81,10 +94,21 @@ class Plan {
   void consider(const std::string& name, const Local& entry) {
     const auto there = remote_.find(name);
     const bool is_folder = S_ISDIR(entry.facts.mode);
-    if (!entry.path.empty()) next_ledger[name] = entry;
-    if (there != remote_.end() && is_in_place(name, entry, there->second)) {
+    const Local* sent = ledger_.find(name);
+    const Local* fetched = fetched_.entries().empty() ? nullptr : fetched_.find(normal_path(top_ + "/" + name));
+    if (fetched && fetched->path != entry.path) fetched = nullptr;
+    const bool is_as_fetched = fetched && fetched->stamp == entry.stamp;
+    const bool stays = there != remote_.end() && is_in_place(entry, there->second, is_as_fetched ? fetched : sent);
+    // What a job wrote stays the job's, also when there is a copy here.
+    if (!entry.path.empty() && (sent || !is_as_fetched || !stays)) next_ledger[name] = entry;
+    if (stays) {
       tally.unchanged += !is_folder;
       return;
+    }
+    const auto explains = [&](const Local* known) { return known && known->facts.matches(there->second); };
+    if (there != remote_.end() && (sent || fetched) && S_ISREG(there->second.mode) && !explains(sent) &&
+        !explains(fetched)) {
+      tally.conflicts.push_back(name);
     }
     to_send.emplace_back(name, entry);
     tally.files += !is_folder;
@@ -95,15 +119,16 @@ class Plan {
     if (!new_folders_.contains(parent)) moves_[parent].push_back(name.substr(parent.empty() ? 0 : parent.size() + 1));
   }
 
-  bool is_in_place(const std::string& name, const Local& entry, const Facts& there) const {
+  bool is_in_place(const Local& entry, const Facts& there, const Local* crossed) const {
     // A link there may lead to a folder on a larger disk.
     if (S_ISDIR(entry.facts.mode)) return S_ISDIR(there.mode) || S_ISLNK(there.mode);
-    const Local* sent = ledger_.find(name);
-    if (!sent) return entry.facts.matches(there) && entry.facts.mtime_ns == there.mtime_ns;
-    return sent->stamp == entry.stamp && (options_.keep_remote_changes || entry.facts.matches(there));
+    if (!crossed) return entry.facts.matches(there) && entry.facts.mtime_ns == there.mtime_ns;
+    return crossed->stamp == entry.stamp && (options_.keep_remote_changes || entry.facts.matches(there));
   }
 
   const Ledger& ledger_;
+  const Ledger& fetched_;
+  std::string top_;
   std::map<std::string, Facts> remote_;
   const PushOptions& options_;
   Names stale_files_;
@@ -128,8 +153,10 @@ void check_size(const Context& context, const Plan& plan) {
 
 Tally push(const Context& context, const Target& target, Selection selection, const std::string& folder,
            const PushOptions& options) {
+  const Ledger ledger = Ledger::of_sent(context, target, folder, options.ledger);
+  const Ledger fetched = Ledger::of_fetched(context, target);
+  if (options.remove_stale) add_earlier_uploads(ledger, selection);
   add_parents(selection);
-  const Ledger ledger(context, target, folder + options.ledger);
   std::string names;
   for (const auto& entry : selection.entries) names += "./" + entry.first + '\0';
   for (const auto& entry : ledger.entries()) {
@@ -149,7 +176,7 @@ Tally push(const Context& context, const Target& target, Selection selection, co
     meter.count(piece ? piece->size() : 0);
     if (plan || !listing.end()) return piece;
 
-    plan.emplace(selection, ledger, listing, options);
+    plan.emplace(selection, ledger, fetched, listing, options);
     if (options.limited) check_size(context, *plan);
     if (plan->is_empty()) return std::nullopt;
     packer.emplace(plan->to_send, plan->commit_script());
@@ -167,6 +194,18 @@ Tally push(const Context& context, const Target& target, Selection selection, co
   plan->tally.remote = *listing.end();
   plan->tally.ignored = selection.ignored;
   return plan->tally;
+}
+
+void warn_of_replaced(const Context& context, const Target& target, const Tally& tally) {
+  if (tally.conflicts.empty()) return;
+  context.warn(fmt::format("{} had changed both here and on '{}', where your version has replaced it",
+                           some_of(tally.conflicts), target.name()));
+}
+
+std::string some_of(const Names& names) {
+  const auto shown = std::min<std::ptrdiff_t>(std::ssize(names), 3);
+  const std::string more = std::ssize(names) > shown ? fmt::format(" and {} more", std::ssize(names) - shown) : "";
+  return fmt::format("{}{}", fmt::join(names.begin(), names.begin() + shown, ", "), more);
 }
 
 }  // namespace wafer::transfer

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "scan.hpp"
 #include "target.hpp"
@@ -18,6 +19,10 @@ struct Tally {
   std::size_t unchanged = 0;
   std::size_t ignored = 0;
   std::size_t removed = 0;
+  /// The names behind `ignored`, after a pull.
+  std::vector<std::string> ignored_names;
+  /// Files that had changed on both sides. A push has replaced them, and a pull has left them.
+  std::vector<std::string> conflicts;
 };
 
 struct PushOptions {
@@ -34,5 +39,10 @@ struct PushOptions {
 /// Sends those of the selection's files that differ into a folder of the target. Either all arrive or none changes.
 Tally push(const Context& context, const Target& target, Selection selection, const std::string& folder,
            const PushOptions& options);
+
+void warn_of_replaced(const Context& context, const Target& target, const Tally& tally);
+
+/// The first few, such as "a, b, c and 4 more".
+std::string some_of(const std::vector<std::string>& names);
 
 }  // namespace wafer::transfer

@@ -18,6 +18,8 @@ struct Local {
   Facts facts;
   /// Changes with any edit, even one that restores the size and the time.
   std::string stamp;
+  /// It was asked for by name, so later syncs keep it up to date although they would not choose it.
+  bool is_upload = false;
 
   /// No value if it does not exist.
   static std::optional<Local> at(const std::string& path, bool follow_link);

@@ -119,7 +119,8 @@ void Link::carry(const Context& context, shell::Job& job, std::unique_ptr<Channe
     if (out.empty() && errors.empty()) {
       if (is_lost()) {
         throw connection_error(fmt::format("lost the connection to '{}'", name_),
-                               "What ran there has been ended, or soon will be. A job started with --detach goes on.");
+                               "A command that ran there has been ended, or soon will be. Detached jobs go on, and no "
+                               "file is left half written.");
       }
       if (channel->drained()) return;
       if (channel->refused()) {
