@@ -3,7 +3,7 @@
 version: 1
 aliases:
   evaluate gpumode: evaluate --evaluator gpumode
-  evaluate gpumode make-template: evaluate make-template
+  evaluate kernelbench: evaluate --evaluator kernelbench
   tool eval: evaluate
   settings: config
   remote-run: run

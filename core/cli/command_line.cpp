@@ -45,11 +45,12 @@ std::string take_command(Words& words, const Registry& registry) {
   return name;
 }
 
-// An alias applies once, and only where it matches more words than any command does.
+// An alias applies once, and only where it matches more words than any command does, or as many as a mere group.
 void expand_alias(Words& words, const Registry& registry, const Aliases& aliases) {
   Words rest = words;
-  take_command(rest, registry);
-  for (auto end = words.end(); end > words.end() - std::ssize(rest); --end) {
+  const std::string name = take_command(rest, registry);
+  const bool is_group = !name.empty() && !registry.find_command(name);
+  for (auto end = words.end(); end > words.end() - std::ssize(rest) - is_group; --end) {
     const auto alias = aliases.find(fmt::format("{}", fmt::join(words.begin(), end, " ")));
     if (alias != aliases.end()) {
       words.insert(words.erase(words.begin(), end), alias->second.begin(), alias->second.end());
@@ -135,10 +136,14 @@ class OptionParser {
       return;
     }
     // Program_options takes whatever follows as the value, even the next option.
-    if (found.value.empty() || (found.original_tokens.size() > 1 && found.value.front().starts_with("--"))) {
-      throw usage_error(fmt::format("{} needs a value", label_of(*option)), help_hint(line_.name));
+    if (found.value.empty()) throw usage_error(label_of(*option) + " needs a value", help_hint(line_.name));
+    const std::string& value = found.value.front();
+    if (found.original_tokens.size() > 1 && value.starts_with("--") && value.find(' ') == std::string::npos) {
+      throw usage_error(
+          label_of(*option) + " needs a value",
+          fmt::format("If {1} is its value, write {0}={1}. {2}", label_of(*option), value, help_hint(line_.name)));
     }
-    store(*option, *destination, found.value.front());
+    store(*option, *destination, value);
   }
 
   void accept_positional(const std::string& word) {

@@ -6,9 +6,11 @@ function(wafer_common name)
   target_include_directories(wafer_common_${name} PUBLIC ${name})
 endfunction()
 
+wafer_common(problem)
 wafer_common(process)
 wafer_common(shell)
 wafer_common(target)
+target_link_libraries(wafer_common_problem PUBLIC wafer_common_process wafer_common_shell)
 target_link_libraries(wafer_common_target PUBLIC wafer_common_shell)
 
 # A library has no folder of its own at run time, so its scripts are compiled in, without their comments.

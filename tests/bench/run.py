@@ -1,7 +1,7 @@
 """The speed figures, each a ratio within one run. docs/performance.md says what they mean.
 
-Usage: run.py [help] [warm] [calibration] [memory] [transfer] [remote].
- The exit status is 1 if a figure misses its goal.
+Usage: run.py [help] [warm] [calibration] [memory] [transfer] [remote] [native] [kernelbench].
+The last takes half an hour, and runs only when named. The exit status is 1 if a figure misses its goal.
 """
 
 import json
@@ -18,6 +18,7 @@ BUILD = HERE.parents[1] / "build"
 sys.path[:0] = [str(HERE.parent / "gpu"), str(HERE.parent / "support")]
 
 from driver import Wafer  # noqa: E402
+from kernels import bench_kernelbench, bench_native  # noqa: E402
 from remote import bench_remote, bench_transfer  # noqa: E402
 from timing import median_seconds  # noqa: E402
 
@@ -114,14 +115,19 @@ def bench_memory(wafer):
 
 def main():
     benches = {"help": bench_help, "warm": bench_warm, "calibration": bench_calibration, "memory": bench_memory}
-    benches |= {"transfer": bench_transfer, "remote": bench_remote}
+    benches |= {
+        "transfer": bench_transfer,
+        "remote": bench_remote,
+        "native": bench_native,
+        "kernelbench": bench_kernelbench,
+    }
     if not set(sys.argv[1:]) <= set(benches):
         sys.exit(__doc__)
     missed = False
     with tempfile.TemporaryDirectory() as folder:
         wafer = Wafer(Path(folder, "home"), folder, CUDA_VISIBLE_DEVICES="-1")
         try:
-            for bench in sys.argv[1:] or benches:
+            for bench in sys.argv[1:] or list(benches)[:-1]:
                 for name, figure, relation, goal, detail in benches[bench](wafer):
                     met = figure <= goal if relation == "<=" else figure >= goal
                     missed |= not met

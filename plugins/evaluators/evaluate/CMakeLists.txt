@@ -1,2 +1,3 @@
-wafer_builtin_plugin(evaluate SOURCES evaluate.cpp job.cpp plugin.cpp report.cpp runs.cpp store.cpp template.cpp watch.cpp
-                     COMMON shell)
+wafer_builtin_plugin(evaluate SOURCES batch.cpp compile.cpp evaluate.cpp job.cpp journal.cpp options.cpp plugin.cpp
+                                      ranking.cpp report.cpp runs.cpp solutions.cpp store.cpp template.cpp watch.cpp
+                     COMMON problem target)

@@ -9,6 +9,13 @@ namespace wafer::evaluate {
 Result evaluate_once(const Context& context, const Json& arguments, const Json& problem,
                      std::vector<std::string>* files_used = nullptr);
 
+/// Compiles a native kernel without running it.
+Result compile_once(const Context& context, const Json& arguments, const Json& problem,
+                    std::vector<std::string>* files_used);
+
+/// Evaluates each solution in a folder, and ranks them.
+Result evaluate_batch(const Context& context, const Json& arguments);
+
 /// Evaluates until interrupted, again after each save. Once it has started, an error is shown and waited out.
 [[noreturn]] void watch(const Context& context, const Json& arguments);
 

@@ -20,7 +20,7 @@ std::string replay_command(const Json& arguments, const Json& failure, const Jso
     words.push_back(shell::quote(path.starts_with('-') ? "./" + path : path));
   }
   for (const char* option : {"impl", "reference", "test-cases", "against", "target", "device", "gpu-id", "precision",
-                             "rtol", "atol", "timeout"}) {
+                             "rtol", "atol", "timeout", "inputs", "compiler", "workspace-mib"}) {
     const Json& value = member(arguments, option);
     const bool is_default =
         (option == std::string("target") && value == "local") || (option == std::string("device") && value == "auto");
@@ -28,7 +28,11 @@ std::string replay_command(const Json& arguments, const Json& failure, const Jso
   }
   if (flag(failure, "timed") || (text(failure, "kind") == "unfair" && flag(arguments, "benchmark")))
     words.emplace_back("--benchmark");
-  for (const Json& path : items(arguments, "upload")) add("upload", path);
+  for (const char* option : {"upload", "set", "arch", "include", "define", "flags", "sanitize-tool"}) {
+    for (const Json& value : items(arguments, option)) add(option, value);
+  }
+  if (flag(arguments, "sanitize")) words.emplace_back("--sanitize");
+  if (!text(arguments, "model-mode").empty()) add("model-mode", member(arguments, "model-mode"));
   add("case", member(failure, "case"));
   add("seed", seed);
   if (const auto round = number(failure, "round"); round && *round > 0)
@@ -59,6 +63,7 @@ Array read_documents(const Context& context, const Json& problem) {
 
 Result evaluate_once(const Context& context, const Json& arguments, const Json& problem,
                      std::vector<std::string>* files_used) {
+  if (member(problem, "reference").is_null()) return compile_once(context, arguments, problem, files_used);
   const Array documents = read_documents(context, problem);
   const Object request{{"job", make_job(context, arguments, problem)},
                        {"target", member(arguments, "target")},
@@ -77,8 +82,9 @@ Result evaluate_once(const Context& context, const Json& arguments, const Json& 
     for (const Json& source : sources) files_used->push_back(text(source, "path"));
   }
 
+  const bool has_verdict = !member(data["correctness"], "passed").is_null();
   try {
-    data["run_id"] = RunStore(context).save(arguments, data, sources);
+    data["run_id"] = has_verdict ? Json(RunStore(context).save(arguments, data, sources)) : Json();
   } catch (const Error& error) {
     data["run_id"] = nullptr;
     data["warnings"].as_array().emplace_back(fmt::format("the run was not saved: {}", error.what()));

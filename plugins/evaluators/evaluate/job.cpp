@@ -7,17 +7,13 @@
 
 #include <fmt/ranges.h>
 
+#include "finding.hpp"
+#include "options.hpp"
+
 namespace wafer::evaluate {
 namespace {
 
 namespace fs = std::filesystem;
-
-// Links stay as they are, so that a linked kernel finds the reference beside the link.
-std::string tidy(const fs::path& typed) {
-  const bool climbs = std::ranges::count(typed, fs::path("..")) > 0;
-  const fs::path path = climbs ? fs::canonical(typed) : fs::absolute(typed).lexically_normal();
-  return path.has_filename() ? path : path.parent_path();
-}
 
 Json existing_file(const Json& arguments, const std::string& option) {
   const std::string typed = text(arguments, option);
@@ -32,7 +28,8 @@ Json existing_file(const Json& arguments, const std::string& option) {
 Object named_files(const Json& arguments) {
   Object named{{"kernel", existing_file(arguments, "impl")},
                {"reference", existing_file(arguments, "reference")},
-               {"cases", existing_file(arguments, "test-cases")}};
+               {"cases", existing_file(arguments, "test-cases")},
+               {"inputs", existing_file(arguments, "inputs")}};
   const fs::path path = text(arguments, "path");
   if (path.empty()) {
     if (named["kernel"].is_null()) named["folder"] = fs::current_path().string();
@@ -68,8 +65,7 @@ std::string recognise(const Context& context, const Object& named) {
   if (best.empty()) {
     throw input_error(
         fmt::format("no evaluator recognises {}", text(named, named.at("kernel").is_null() ? "folder" : "kernel")),
-        "A kernel is a .py file that defines custom_kernel(data). 'wafer plugins list' shows "
-        "the evaluators.");
+        "A kernel is a .py file with custom_kernel or ModelNew, or a .cu, .hip or .cpp file with solve.");
   }
   return best;
 }
@@ -96,36 +92,22 @@ Array choose_cases(const Context& context, const Json& arguments, const Array& c
   const bool all = items(arguments, "case").empty();
   const double usual_timeout = context.setting("evaluate.timeout").to_number<double>();
 
+  const Object overrides = read_overrides(context, arguments);
   Array chosen;
   for (std::size_t i = 0; i < cases.size(); ++i) {
     const bool timed = benchmark && (all ? flag(cases[i], "benchmark") : named[i]);
     if (!timed && !(all ? flag(cases[i], "test") : named[i])) continue;
     const double timeout = number(arguments, "timeout").value_or(number(cases[i], "timeout").value_or(usual_timeout));
+    Object params = entries(cases[i], "params");
+    for (const auto& [name, value] : overrides) params[name] = value;
     chosen.push_back(Object{{"name", member(cases[i], "name")},
-                            {"params", member(cases[i], "params")},
+                            {"params", params},
                             {"timed", timed},
+                            {"only_timed", all && !flag(cases[i], "test")},
+                            {"only_on", all ? member(cases[i], "only_on") : Json()},
                             {"timeout", timeout}});
   }
   return chosen;
-}
-
-std::string choose_device(const Json& arguments) {
-  std::string typed = text(arguments, "device");
-  std::ranges::transform(typed, typed.begin(), [](unsigned char c) { return std::tolower(c); });
-  const std::size_t colon = std::min(typed.find(':'), typed.size());
-  const std::string kind = typed.substr(0, colon);
-  const std::string index = typed.substr(colon);
-  const bool gpu = kind == "cuda" || kind == "gpu" || kind == "rocm" || kind == "hip";
-  const bool numbered =
-      index.size() > 1 && index.size() < 6 && index.find_first_not_of("0123456789", 1) == std::string::npos;
-  if (typed != "auto" && typed != "cpu" && !(gpu && (index.empty() || numbered))) {
-    throw usage_error(fmt::format("--device takes auto, cpu, cuda or cuda:N, but got '{}'", text(arguments, "device")));
-  }
-  if (const Json& id = member(arguments, "gpu-id"); !id.is_null()) {
-    if (typed == "cpu" || numbered) throw usage_error(fmt::format("--gpu-id contradicts --device {}", typed));
-    return "cuda:" + plain(id);
-  }
-  return gpu ? "cuda" + index : typed;
 }
 
 }  // namespace
@@ -139,27 +121,50 @@ void check_evaluator(const Context& context, const std::string& name) {
 
 Json describe_problem(const Context& context, const Json& arguments) {
   const Object named = named_files(arguments);
+  if (last_stage(arguments) == Stage::compile) {
+    const fs::path kernel = problem::find_kernel(context, named);
+    if (problem::is_native(kernel)) return Object{{"kernel", kernel.string()}};
+  }
   std::string evaluator = text(arguments, "evaluator");
   if (evaluator.empty()) evaluator = recognise(context, named);
   check_evaluator(context, evaluator);
-  Json problem = context.call({evaluator, kEvaluatorInterface, "describe"}, named);
-  problem.as_object()["evaluator"] = evaluator;
-  return problem;
+  Json described = context.call({evaluator, kEvaluatorInterface, "describe"}, named);
+  if (!named.at("inputs").is_null() && member(described, "inputs").is_null()) {
+    throw usage_error("--inputs is for a KernelBench problem", "Name a file of cases with --test-cases.");
+  }
+  described.as_object()["evaluator"] = evaluator;
+  return described;
 }
 
 Object make_job(const Context& context, const Json& arguments, const Json& problem) {
-  const Json against = existing_file(arguments, "against");
-  const bool benchmark = flag(arguments, "benchmark") || !against.is_null() || number(arguments, "resolution");
+  const Json against = text(arguments, "against") == kCompiled ? Json(kCompiled) : existing_file(arguments, "against");
+  const Stage stage = last_stage(arguments);
+  const bool benchmark = stage == Stage::benchmark;
+  const bool is_native = problem::is_native(text(problem, "kernel"));
+  if (!text(arguments, "keep").empty() && !(is_native && stage == Stage::compile)) {
+    throw usage_error("--keep goes with --compile-only, and a kernel in CUDA, HIP or C++");
+  }
+  for (const char* option : {"arch", "include", "define", "flags", "compiler"}) {
+    if (!is_native && !problem::is_native(plain(against)) && !member(arguments, option).is_null()) {
+      context.warn(fmt::format("--{} changes nothing for a kernel in Python", option));
+    }
+  }
 
   Object described = problem.as_object();
   described.erase("evaluator");
   described.erase("documents");
   described["cases"] = choose_cases(context, arguments, items(problem, "cases"), benchmark);
 
-  Object job{
-      {"problem", described}, {"benchmark", benchmark}, {"against", against}, {"device", choose_device(arguments)}};
+  Object job{{"problem", described},
+             {"benchmark", benchmark},
+             {"against", against},
+             {"device", choose_device(arguments)},
+             {"build", make_build(arguments)},
+             {"load_only", stage == Stage::compile},
+             {"sanitize", items(arguments, "sanitize-tool")}};
+  if (flag(arguments, "sanitize") && items(arguments, "sanitize-tool").empty()) job["sanitize"] = Array(1, "memcheck");
   for (std::string option : {"seed", "rounds", "rtol", "atol", "precision", "margin", "resolution", "compile-timeout",
-                             "benchmark-seconds"}) {
+                             "benchmark-seconds", "model-mode"}) {
     const Json& value = member(arguments, option);
     std::ranges::replace(option, '-', '_');
     job[option] = value;

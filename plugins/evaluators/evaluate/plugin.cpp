@@ -9,6 +9,7 @@ WAFER_PLUGIN(plugin) {
     if (wafer::flag(arguments, "watch")) watch(context, arguments);
     return evaluate_once(context, arguments, describe_problem(context, arguments));
   });
+  plugin.command("evaluate batch", evaluate_batch);
   plugin.command("evaluate make-template", make_template);
   plugin.command("runs list", list_runs);
   plugin.command("runs show", show_run);

@@ -14,56 +14,131 @@ commands:
   - name: evaluate
     summary: Check a kernel against a reference, and time it
     description: >-
-      The kernel defines custom_kernel(data). The reference defines generate_input(...) and ref_kernel(data).
-      Files that you do not name are found in DIR or beside the kernel: kernel.py or submission.py,
-      reference.py, and test_cases.json or a GPU MODE task.yml.
+      A kernel in Python defines custom_kernel(data), and one in CUDA, HIP or C++ defines solve(...). The reference
+      defines generate_input(...) and ref_kernel(data). KernelBench's Model and ModelNew work too. Files that you do not
+      name are found in DIR or beside the kernel: kernel.*, reference.py, and test_cases.json or a GPU MODE task.yml.
     effect: runs
     examples:
       - wafer evaluate make-template my-kernel
       - wafer evaluate my-kernel --benchmark
       - wafer evaluate --impl new.py --against old.py
+      - wafer evaluate gemm.cu --compile-only --arch sm_90
+      - wafer evaluate kernelbench --impl new.py --reference 23_Softmax.py --set batch_size=8
     options:
       - {name: path, type: path, positional: true, value: DIR, help: "The problem's folder, or the kernel (default: here)"}
       - {name: impl, short: i, aliases: [implementation], type: path, value: FILE, help: The kernel}
       - {name: reference, type: path, value: FILE, help: The reference}
-      - {name: test-cases, type: path, value: FILE, help: "The cases: a JSON or YAML list of arguments for generate_input"}
+      - &test-cases {name: test-cases, type: path, value: FILE, help: "The cases: a JSON or YAML list of arguments for generate_input"}
       - {name: benchmark, short: b, type: flag, help: Also time the kernel against the reference}
-      - {name: against, type: path, value: FILE, help: Time it against this other version of the kernel instead}
-      - {name: case, type: string, repeated: true, help: "Only this case, by name or index from 0; may be repeated"}
+      - &against {name: against, type: path, value: FILE, help: "Time it against another version of the kernel, or against torch.compile"}
+      - &case {name: case, type: string, repeated: true, help: "Only this case, by name or index from 0; may be repeated"}
+      - &set {name: set, type: string, repeated: true, value: NAME=VALUE, help: "Replace a parameter of each case, or a global of a KernelBench problem"}
       - {name: watch, short: w, type: flag, help: Evaluate again whenever one of the files is saved}
-      - {name: target, short: t, type: string, setting: default_target, value: NAME, help: Where to run}
-      - {name: upload, type: path, repeated: true, value: PATH, help: A file or folder that the problem needs on the target too}
-      - {name: queue-timeout, type: number, minimum: 0, value: SECONDS, help: "How long to wait for a free GPU (default: 1800)"}
-      - {name: device, type: string, setting: evaluate.device, help: "auto, cpu, cuda (which covers ROCm) or cuda:N"}
-      - {name: gpu-id, type: integer, minimum: 0, value: N, help: "The same as --device cuda:N"}
-      - name: precision
+      - &target {name: target, short: t, type: string, setting: default_target, value: NAME, help: Where to run}
+      - &upload {name: upload, type: path, repeated: true, value: PATH, help: A file or folder that the problem needs on the target too}
+      - &queue-timeout {name: queue-timeout, type: number, minimum: 0, value: SECONDS, help: "How long to wait for a free GPU (default: 1800)"}
+      - &device {name: device, type: string, setting: evaluate.device, help: "auto, cpu, cuda (which covers ROCm) or cuda:N"}
+      - &gpu-id {name: gpu-id, type: integer, minimum: 0, value: N, help: "The same as --device cuda:N"}
+      - &precision
+        name: precision
         type: choice
         choices: [fp32, tf32, fp16, bf16, fp8]
         value: TYPE
         help: Allow the error of narrower arithmetic than the output's
-      - {name: rtol, type: number, minimum: 0, value: X, help: "The relative tolerance (default: by the output's type)"}
-      - {name: atol, type: number, minimum: 0, value: X, help: "The absolute tolerance (default: rtol times the output's scale)"}
-      - {name: seed, type: integer, minimum: 0, value: N, help: "Draw the inputs of an earlier run, in place of secret ones"}
-      - {name: rounds, type: integer, minimum: 1, value: N, help: "Inputs to check for each case before any timing (default: 3 to 20)"}
-      - {name: timeout, type: number, above: 0, value: SECONDS, help: "The limit for one call (default: the problem's, or 60)"}
-      - {name: compile-timeout, type: number, above: 0, setting: evaluate.compile_timeout, value: SECONDS, help: The limit for compiling}
-      - {name: margin, type: number, minimum: 0, setting: evaluate.margin, value: PERCENT, help: Times this close count as the same}
-      - {name: resolution, type: number, above: 0, value: PERCENT, help: Keep timing until each interval is within this much either way}
-      - name: benchmark-seconds
+      - &rtol {name: rtol, type: number, minimum: 0, value: X, help: "The relative tolerance (default: by the output's type)"}
+      - &atol {name: atol, type: number, minimum: 0, value: X, help: "The absolute tolerance (default: rtol times the output's scale)"}
+      - &seed {name: seed, type: integer, minimum: 0, value: N, help: "Draw the inputs of an earlier run, in place of secret ones"}
+      - &rounds {name: rounds, type: integer, minimum: 1, value: N, help: "Inputs to check for each case before any timing (default: 3 to 20)"}
+      - &timeout {name: timeout, type: number, above: 0, value: SECONDS, help: "The limit for one call (default: the problem's, or 60)"}
+      - &compile-timeout {name: compile-timeout, type: number, above: 0, setting: evaluate.compile_timeout, value: SECONDS, help: The limit for compiling}
+      - &margin {name: margin, type: number, minimum: 0, setting: evaluate.margin, value: PERCENT, help: Times this close count as the same}
+      - &resolution {name: resolution, type: number, above: 0, value: PERCENT, help: Keep timing until each interval is within this much either way}
+      - &benchmark-seconds
+        name: benchmark-seconds
         type: number
         above: 0
         setting: evaluate.benchmark_seconds
         value: SECONDS
         help: The longest to time one case for
-      - {name: no-warm, type: flag, help: "Start Python afresh, and leave no process running"}
-      - {name: evaluator, type: string, value: NAME, help: "The problem's format, such as gpumode (default: recognised)"}
+      - {name: compile-only, type: flag, help: "Only compile, and show registers, spills and shared memory; needs no GPU"}
+      - &arch {name: arch, type: string, repeated: true, help: "What to compile for, such as sm_90 or gfx942 (default: the device)"}
+      - {name: keep, type: path, value: DIR, help: "With --compile-only, write the PTX or assembly into this folder"}
+      - &include {name: include, short: I, type: path, repeated: true, value: DIR, help: A folder of headers}
+      - &define {name: define, short: D, type: string, repeated: true, value: NAME=VALUE, help: A macro}
+      - &flags {name: flags, type: string, repeated: true, help: 'More flags for the compiler, as in --flags="--use_fast_math -lcublas"'}
+      - &compiler {name: compiler, type: string, value: PROGRAM, help: "The compiler on the target (default: nvcc, hipcc or c++)"}
+      - &workspace {name: workspace-mib, type: number, above: 0, value: N, help: "The size of solve's workspace (default: 64)"}
+      - &sanitize {name: sanitize, type: flag, help: "Also run it under compute-sanitizer, or for C++ under ASan and UBSan"}
+      - name: sanitize-tool
+        type: choice
+        choices: [memcheck, racecheck, initcheck, synccheck]
+        repeated: true
+        value: TOOL
+        help: The same with these tools of compute-sanitizer
+      - {name: inputs, type: path, value: FILE, help: "KernelBench: take get_inputs and get_init_inputs from this file"}
+      - &model-mode
+        name: model-mode
+        type: choice
+        choices: [auto, train, eval, plain-eval]
+        value: MODE
+        help: "KernelBench: which statistics batch norm uses"
+      - {name: stages, type: string, value: LIST, help: "How far to go: compile, correctness, benchmark or all"}
+      - &no-warm {name: no-warm, type: flag, help: "Start Python afresh, and leave no process running"}
+      - {name: evaluator, type: string, value: NAME, help: "The problem's format, gpumode or kernelbench (default: recognised)"}
       - {name: defensive, type: flag, help: "Changes nothing: the defences against cheating are always on"}
+      - {name: backend, type: string, value: NAME, help: "Changes nothing: a kernel's language is found from its file"}
+  - name: evaluate batch
+    summary: Evaluate every solution in a folder, and rank them
+    description: >-
+      A solution is a file, at any depth, that defines custom_kernel, ModelNew or solve. Its reference is the nearest
+      reference.py, or the KernelBench problem that its path names.
+    effect: runs
+    examples:
+      - wafer evaluate batch solutions --resume
+      - wafer evaluate batch runs/my-model --from KernelBench --set batch_size=8
+    options:
+      - {name: path, type: path, positional: true, default: ., value: DIR, help: The folder of solutions}
+      - {name: reference, type: path, value: FILE, help: The reference of all of them}
+      - {name: from, type: path, value: DIR, help: A checkout of KernelBench to use in place of the download}
+      - {name: resume, type: flag, help: Keep the last result of each solution whose files and options are unchanged}
+      - {name: p, type: number, minimum: 0, repeated: true, value: X, help: "A speedup to give fast_p for (default: 0 to 2)"}
+      - {name: no-benchmark, type: flag, help: Only check them}
+      - {name: benchmark, short: b, type: flag, help: "Changes nothing: they are timed unless you pass --no-benchmark"}
+      - *test-cases
+      - *against
+      - *case
+      - *set
+      - *target
+      - *upload
+      - *queue-timeout
+      - *device
+      - *gpu-id
+      - *precision
+      - *rtol
+      - *atol
+      - *seed
+      - *rounds
+      - *timeout
+      - *compile-timeout
+      - *margin
+      - *resolution
+      - *benchmark-seconds
+      - *arch
+      - *include
+      - *define
+      - *flags
+      - *compiler
+      - *workspace
+      - *sanitize
+      - *model-mode
+      - *no-warm
   - name: evaluate make-template
     summary: Write a kernel, a reference and test cases to start from
     effect: writes
-    examples: [wafer evaluate make-template my-kernel]
+    examples: [wafer evaluate make-template my-kernel, wafer evaluate make-template my-kernel --lang cuda]
     options:
       - {name: path, type: path, positional: true, default: ., value: DIR, help: The folder to write into}
+      - {name: lang, type: choice, choices: [torch, triton, cuda, hip, cpp], default: torch, help: The kernel's language}
       - {name: force, short: f, type: flag, help: Replace files that exist}
       - {name: evaluator, type: string, default: gpumode, value: NAME, help: The problem's format}
   - name: runs list

@@ -7,6 +7,8 @@
 
 #include <fmt/ranges.h>
 
+#include "finding.hpp"
+
 namespace wafer::evaluate {
 namespace {
 
@@ -27,16 +29,27 @@ std::string last_lines(const std::string& content, int count) {
   return start == std::string::npos || start == 0 ? content : content.substr(start + 1);
 }
 
+std::string first_lines(const std::string& content, int count) {
+  std::size_t end = 0;
+  while (count-- > 0 && end != std::string::npos) end = content.find('\n', end + 1);
+  return end == std::string::npos ? content : content.substr(0, end) + "\n... --json has more";
+}
+
 void add_verdict(Report& report, const Json& result) {
   const Json& failure = member(result, "failure");
   const std::string kernel = short_path(text(result, "kernel"));
+  if (failure.is_null() && member(member(result, "correctness"), "passed").is_null()) {
+    report.headline(Tone::good, "OK", kernel + " loads; nothing was checked");
+    return;
+  }
   if (failure.is_null()) {
-    const std::size_t count = items(result, "cases").size();
+    const auto count = static_cast<int>(*number(member(result, "correctness"), "tests_passed"));
     const bool own_check = text(member(result, "correctness"), "checked_by") == "problem";
     report.headline(
         Tone::good, "PASS",
-        fmt::format("{} {} on {}", kernel, own_check ? "passes the problem's own check" : "matches the reference",
-                    count == 1 ? "1 case" : fmt::format("all {} cases", count)));
+        fmt::format("{} {} on {}{}", kernel, own_check ? "passes the problem's own check" : "matches the reference",
+                    count == 1 ? "1 case" : fmt::format("all {} cases", count),
+                    flag(member(result, "environment"), "triton_interpreted") ? ", in Triton's interpreter" : ""));
     return;
   }
   static const std::map<std::string, std::string> verbs{{"mismatch", "is wrong"},
@@ -45,8 +58,12 @@ void add_verdict(Report& report, const Json& result) {
                                                         {"compile", "does not load"},
                                                         {"unfair", "cannot be timed fairly"}};
   const std::string kind = text(failure, "kind");
+  const bool is_unbuilt = kind == "compile" && problem::is_native(kernel);
   report.headline(Tone::bad, "FAIL",
-                  fmt::format("{} {}{}: {}", kernel, verbs.contains(kind) ? verbs.at(kind) : "failed",
+                  fmt::format("{} {}{}: {}", kernel,
+                              is_unbuilt             ? "does not compile"
+                              : verbs.contains(kind) ? verbs.at(kind)
+                                                     : "failed",
                               kind == "compile" ? "" : fmt::format(" in case '{}'", text(failure, "case")),
                               text(failure, "message")));
 }
@@ -79,33 +96,6 @@ Json describe_round(const Json& failure) {
                           looks_stale ? "; this one refilled the same input buffers with new values" : ""));
 }
 
-void add_failure(Report& report, const Json& failure) {
-  if (failure.is_null()) return;
-  const Json& mismatch = member(failure, "mismatch");
-  Json where;
-  if (const std::string file = text(failure, "file"); !file.empty()) {
-    where = fmt::format("{}:{}", short_path(file), plain(member(failure, "line")));
-  }
-  Json allowed;
-  if (!mismatch.is_null() && member(failure, "check").is_null()) {
-    const double rtol = *number(mismatch, "rtol");
-    const double atol = *number(mismatch, "atol");
-    allowed = rtol + atol == 0 ? "no difference" : fmt::format("{:.3g} + {:.3g} * |expected|", atol, rtol);
-  }
-  report.fields({{"Where", where},
-                 {"Code", member(failure, "code")},
-                 {"Pattern", member(mismatch, "pattern")},
-                 {"Allowed", allowed},
-                 {"Own check", member(failure, "check")},
-                 {"When", describe_round(failure)},
-                 {"Hint", member(failure, "hint")},
-                 {"Replay", text(failure, "kind") == "compile" ? Json() : member(failure, "replay")}});
-  // A traceback of one frame and one line of message says nothing new.
-  if (const std::string trace = text(failure, "traceback"); std::ranges::count(trace, '\n') > 5) {
-    report.code(last_lines(trace, 3 * kOutputLines), "Traceback");
-  }
-}
-
 Json describe_parameters(const Json& item) {
   std::vector<std::string> parts;
   for (const auto& [key, value] : entries(item, "params")) {
@@ -115,7 +105,8 @@ Json describe_parameters(const Json& item) {
 }
 
 void add_cases(Report& report, const Json& result) {
-  if (text(member(result, "failure"), "kind") == "compile") return;
+  if (text(member(result, "failure"), "kind") == "compile" || member(member(result, "correctness"), "passed").is_null())
+    return;
   const Json& overall = member(result, "benchmark");
   std::vector<Report::Row> rows;
   for (const Json& item : items(result, "cases")) {
@@ -162,14 +153,17 @@ void add_conditions(Report& report, const Json& result) {
   std::string device = text(member(environment, "device"), "name");
   if (text(result, "device") == "cpu") device = "CPU, not a GPU: " + device;
   if (flag(environment, "cuda_mapped_to_cpu")) device += R"(; "cuda" in the code means the CPU)";
-  report.fields({{"Device", Json(device)},
-                 {"Target", text(result, "target") == "local" ? Json() : member(result, "target")},
-                 {"Timing", member(benchmark, "method")},
-                 {"Clocks", describe_clocks(result)},
-                 {"Next", text(benchmark, "verdict") == "inconclusive"
-                              ? Json("--resolution 0.5 times for longer, to narrow the interval")
-                              : Json()},
-                 {"Run", member(result, "run_id")}});
+  report.fields(
+      {{"Device", Json(device)},
+       {"Target", text(result, "target") == "local" ? Json() : member(result, "target")},
+       {"Mode", text(result, "model_mode").starts_with("train") ? Json() : member(result, "model_mode")},
+       {"Sanitizer", flag(result, "sanitized") && member(result, "failure").is_null() ? Json("no errors") : Json()},
+       {"Timing", member(benchmark, "method")},
+       {"Clocks", describe_clocks(result)},
+       {"Next", text(benchmark, "verdict") == "inconclusive"
+                    ? Json("--resolution 0.5 times for longer, to narrow the interval")
+                    : Json()},
+       {"Run", member(result, "run_id")}});
 }
 
 }  // namespace
@@ -180,9 +174,43 @@ Report report_evaluation(const Json& result) {
   add_speedup(report, result);
   add_failure(report, member(result, "failure"));
   add_cases(report, result);
+  add_compiler_output(report, text(member(result, "build"), "log"));
   report.code(last_lines(text(result, "output"), kOutputLines), "Last output of the kernel");
   add_conditions(report, result);
   return report;
+}
+
+void add_failure(Report& report, const Json& failure) {
+  if (failure.is_null()) return;
+  const Json& mismatch = member(failure, "mismatch");
+  Json where;
+  if (const std::string file = text(failure, "file"); !file.empty()) {
+    where = fmt::format("{}:{}", short_path(file), plain(member(failure, "line")));
+  }
+  Json allowed;
+  if (!mismatch.is_null() && member(failure, "check").is_null()) {
+    const double rtol = *number(mismatch, "rtol");
+    const double atol = *number(mismatch, "atol");
+    allowed = rtol + atol == 0 ? "no difference" : fmt::format("{:.3g} + {:.3g} * |expected|", atol, rtol);
+  }
+  report.fields({{"Where", where},
+                 {"Code", member(failure, "code")},
+                 {"Pattern", member(mismatch, "pattern")},
+                 {"Allowed", allowed},
+                 {"Own check", member(failure, "check")},
+                 {"When", describe_round(failure)},
+                 {"Hint", member(failure, "hint")},
+                 {"Replay", text(failure, "kind") == "compile" ? Json() : member(failure, "replay")}});
+  // A traceback of one frame and one line of message says nothing new.
+  if (const std::string trace = text(failure, "traceback"); std::ranges::count(trace, '\n') > 5) {
+    report.code(last_lines(trace, 3 * kOutputLines), "Traceback");
+  }
+  const std::string log = text(failure, "log");
+  report.code(first_lines(log, 2 * kOutputLines), text(failure, "kind") == "compile" ? "Compiler's output" : "Report");
+}
+
+void add_compiler_output(Report& report, const std::string& log) {
+  report.code(first_lines(log, kOutputLines), "Compiler's output");
 }
 
 std::string short_path(const std::string& path) {

@@ -9,6 +9,12 @@ namespace wafer::evaluate {
 /// The report of an evaluation, made from its JSON alone, so that a saved run reads as it did when new.
 Report report_evaluation(const Json& result);
 
+/// The details of a failure, which may be null.
+void add_failure(Report& report, const Json& failure);
+
+/// The start of a compiler's warnings.
+void add_compiler_output(Report& report, const std::string& log);
+
 /// A path from the working folder if it lies below that, and otherwise as it is.
 std::string short_path(const std::string& path);
 

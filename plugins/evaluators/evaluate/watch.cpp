@@ -22,7 +22,9 @@ class Watched {
   void add(const std::string& path) { stamps_.try_emplace(path, stamp(path)); }
 
   void add_problem(const Json& problem) {
-    for (const char* key : {"kernel", "reference"}) add(text(problem, key));
+    for (const char* key : {"kernel", "reference", "inputs"}) {
+      if (!text(problem, key).empty()) add(text(problem, key));
+    }
     for (const std::string& path : texts(problem, "documents")) add(path);
     for (const auto& module : entries(problem, "modules")) add(as_text(module.value()));
   }
@@ -72,7 +74,7 @@ void watch(const Context& context, const Json& arguments) {
   make_job(context, arguments, describe_problem(context, arguments));
 
   Watched watched;
-  if (const std::string against = text(arguments, "against"); !against.empty())
+  if (const std::string against = text(arguments, "against"); !against.empty() && against != kCompiled)
     watched.add(std::filesystem::absolute(against));
   for (bool first = true;; first = false) {
     Result result;

@@ -18,6 +18,7 @@ struct Section {
   bool test;
   bool benchmark;
   Json timeout;
+  Json only_on;
 };
 
 void add_section(const Section& section, const std::string& source, Array& cases) {
@@ -43,7 +44,8 @@ void add_section(const Section& section, const std::string& source, Array& cases
                            {"params", params},
                            {"test", section.test},
                            {"benchmark", section.benchmark},
-                           {"timeout", section.timeout}});
+                           {"timeout", section.timeout},
+                           {"only_on", section.only_on}});
   }
 }
 
@@ -64,7 +66,12 @@ Array parse_cases(const Json& document, const std::string& source) {
   const bool has_benchmarks = benchmarks.is_array() && !benchmarks.get_array().empty();
   Array cases;
   add_section({find_list(document), "test", true, !has_benchmarks, member(document, "test_timeout")}, source, cases);
-  add_section({benchmarks, "benchmark", cases.empty(), true, member(document, "benchmark_timeout")}, source, cases);
+  const Json& for_cpu = member(document, "cpu_benchmarks");
+  const Json& timeout = member(document, "benchmark_timeout");
+  const bool no_tests = cases.empty();
+  add_section({benchmarks, "benchmark", no_tests, true, timeout, for_cpu.is_null() || no_tests ? Json() : "gpu"},
+              source, cases);
+  add_section({for_cpu, "cpu_benchmark", false, true, timeout, "cpu"}, source, cases);
 
   if (cases.empty()) throw input_error(source + " has no cases", kExample);
   if (cases.size() > kMaxCases)

@@ -1,30 +1,34 @@
-#include <wafer/files.hpp>
 #include <wafer/plugin.hpp>
 
+#include "commands.hpp"
+#include "finding.hpp"
 #include "problem.hpp"
 
 namespace wafer::gpumode {
 namespace {
 
-// Any Python kernel may be one of ours. An evaluator that is surer of it answers with a higher score.
+// Any kernel may be one of ours. An evaluator that is surer of it answers with a higher score.
 Json recognise(const Context&, const Json& named) {
   const std::filesystem::path kernel = text(named, "kernel");
-  return Object{{"score", kernel.empty() || kernel.extension() == ".py" ? 1 : 0}};
+  return Object{{"score", kernel.empty() || kernel.extension() == ".py" || problem::is_native(kernel) ? 1 : 0}};
 }
 
-Json make_template(const Context& context, const Json&) {
-  Object files;
-  for (const char* name : {"kernel.py", "reference.py", "test_cases.json"}) {
-    files[name] = read_file(context.folder("plugin") / "template" / name);
-  }
-  return Object{{"files", files}};
+Json identify(const Context& context, const Json& request) {
+  const std::filesystem::path file = text(request, "file");
+  return Object{
+      {"solution", problem::file_defines(context, file, problem::is_native(file) ? "solve" : "custom_kernel")}};
 }
 
 }  // namespace
 }  // namespace wafer::gpumode
 
 WAFER_PLUGIN(plugin) {
-  plugin.method(wafer::kEvaluatorInterface, "recognise", wafer::gpumode::recognise);
-  plugin.method(wafer::kEvaluatorInterface, "describe", wafer::gpumode::describe_problem);
-  plugin.method(wafer::kEvaluatorInterface, "template", wafer::gpumode::make_template);
+  using namespace wafer::gpumode;
+  plugin.method(wafer::kEvaluatorInterface, "recognise", recognise);
+  plugin.method(wafer::kEvaluatorInterface, "describe", describe_problem);
+  plugin.method(wafer::kEvaluatorInterface, "identify", identify);
+  plugin.method(wafer::kEvaluatorInterface, "template", template_files);
+  plugin.command("evaluate gpumode download", download);
+  plugin.command("evaluate gpumode list-problems", list_problems);
+  plugin.command("evaluate gpumode make-template", make_template);
 }

@@ -5,39 +5,14 @@
 #include <fmt/ranges.h>
 
 #include "cases.hpp"
+#include "finding.hpp"
 
 namespace wafer::gpumode {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kTemplateHint = "'wafer evaluate make-template DIR' writes an example.";
-
-// The folder that was named, then those of the files that were.
-std::vector<fs::path> places(const Json& named, std::initializer_list<const char*> files) {
-  std::vector<fs::path> folders;
-  if (const fs::path folder = text(named, "folder"); !folder.empty()) folders.push_back(folder);
-  for (const char* key : files) {
-    const fs::path folder = fs::path(text(named, key)).parent_path();
-    if (!folder.empty() && std::ranges::count(folders, folder) == 0) folders.push_back(folder);
-  }
-  return folders;
-}
-
-fs::path find_first(const std::vector<fs::path>& folders, std::initializer_list<const char*> names) {
-  for (const fs::path& folder : folders) {
-    for (const char* name : names) {
-      if (fs::is_regular_file(folder / name)) return folder / name;
-    }
-  }
-  return {};
-}
-
-Error not_found(const char* name, const std::vector<fs::path>& folders, const char* option) {
-  const std::vector<std::string> names(folders.begin(), folders.end());
-  return input_error(fmt::format("there is no {} in {}", name, fmt::join(names, " or ")),
-                     fmt::format("Name the file with {}. {}", option, kTemplateHint));
-}
+using problem::find_first;
 
 // The Python files that a task.yml lists, by the name under which they are imported.
 Object read_modules(const Json& task, const fs::path& file) {
@@ -76,7 +51,7 @@ Object read_modules(const Json& task, const fs::path& file) {
 Json describe_problem(const Context& context, const Json& named) {
   fs::path reference = text(named, "reference");
   fs::path cases_file = text(named, "cases");
-  const std::vector<fs::path> folders = places(named, {"reference", "kernel", "cases"});
+  const std::vector<fs::path> folders = problem::places(named);
 
   // A task.yml belongs to the reference beside it.
   fs::path task_file =
@@ -84,13 +59,11 @@ Json describe_problem(const Context& context, const Json& named) {
   if (cases_file.stem() == "task" && cases_file.extension() != ".json") task_file = cases_file;
   const Object modules = task_file.empty() ? Object() : read_modules(context.read_document(task_file), task_file);
 
-  fs::path kernel = text(named, "kernel");
-  if (kernel.empty()) kernel = find_first(folders, {"kernel.py", "submission.py"});
-  if (kernel.empty()) throw not_found("kernel.py or submission.py", folders, "--impl");
+  const fs::path kernel = problem::find_kernel(context, named);
   if (reference.empty())
     reference = modules.contains("reference") ? fs::path(as_text(modules.at("reference")))
                                               : find_first(folders, {"reference.py"});
-  if (reference.empty()) throw not_found("reference.py", folders, "--reference");
+  if (reference.empty()) throw problem::not_found("reference.py", folders, "--reference");
   if (cases_file.empty())
     cases_file = find_first(folders, {"test_cases.json", "test_cases.yaml", "test_cases.yml", "task.yml", "task.yaml"});
 

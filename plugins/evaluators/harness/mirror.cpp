@@ -7,14 +7,25 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// Any other folder of headers is the target's own.
+bool is_users_folder(const std::string& path) {
+  return !path.starts_with("/usr/") && !path.starts_with("/opt/") && fs::is_directory(path);
+}
+
 /// Calls `visit(path, imports)` for each file that a job names. `imports` is whether its folder is on Python's path.
 template <typename Visit>
 void for_each_file(Object& job, const Visit& visit) {
   if (job.empty()) return;
   Json& problem = job.at("problem");
-  visit(problem.at("kernel"), true);
-  visit(problem.at("reference"), true);
-  if (Json* against = job.if_contains("against"); against && against->is_string()) visit(*against, true);
+  for (Json* file : {problem.as_object().if_contains("kernel"), problem.as_object().if_contains("reference"),
+                     problem.as_object().if_contains("inputs"), job.if_contains("against")}) {
+    if (file && file->is_string() && as_text(*file).starts_with('/')) visit(*file, true);
+  }
+  if (Json* build = job.if_contains("build"); build && !items(*build, "includes").empty()) {
+    for (Json& folder : build->at("includes").as_array()) {
+      if (is_users_folder(as_text(folder))) visit(folder, false);
+    }
+  }
   if (Json* modules = problem.as_object().if_contains("modules")) {
     for (auto& module : modules->as_object()) visit(module.value(), false);
   }
@@ -28,7 +39,8 @@ Mirror::Mirror(const Context& context, const Target& target, const Object& job, 
 
   Array files;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(harness_)) {
-    if (entry.path().extension() == ".py") files.emplace_back(entry.path().string());
+    if (entry.path().extension() == ".py" || entry.path().extension() == ".hpp")
+      files.emplace_back(entry.path().string());
   }
   std::set<std::string> folders;
   Object named = job;

@@ -79,37 +79,55 @@ std::string python_of(const Target& target, const Json& machine) {
                   target.name() == "local" ? "WAFER_PYTHON" : "the setting targets." + target.name() + ".python"));
 }
 
+/// Sends a job's files, and runs the harness on it. `make_command` is given the path of the launcher there.
+Json submit(const Context& context, const Target& target, Object job, const Array& uploads,
+            const std::function<Object(const std::string& launcher)>& make_command) {
+  const Mirror mirror(context, target, job, uploads);
+  mirror.localise(job);
+  job["target"] = target.name();
+  job["state_folder"] = member(target.describe(), "state_folder");
+  job.emplace("queue_timeout", context.setting("queue_timeout"));
+  Object command = make_command(mirror.launcher());
+  command["cwd"] = mirror.working_folder();
+  command["input"] = boost::json::serialize(job) + "\n";
+  try {
+    return mirror.restore(launch(context, target, std::move(command)));
+  } catch (const Error& error) {
+    throw Error(error.status(), error.type(), mirror.restore(error.what()), mirror.restore(error.hint()));
+  }
+}
+
 Json run(const Context& context, const Json& input) {
   const Target target(context, member(input, "target"));
   const Json machine = target.describe();
   const std::string python = python_of(target, machine);
 
   Object job = entries(input, "job");
-  const Mirror mirror(context, target, job, items(input, "uploads"));
-  mirror.localise(job);
-  job["target"] = target.name();
   job["needs_gpu"] = !text(target.settings(), "gpu_ids").empty() || !items(read_probe(context, target), "gpus").empty();
-  job["state_folder"] = member(machine, "state_folder");
-  job["queue_timeout"] = number(input, "queue_timeout").value_or(context.setting("queue_timeout").to_number<double>());
+  if (const auto seconds = number(input, "queue_timeout")) job["queue_timeout"] = *seconds;
 
   // A container ends with its job. -S skips the site packages, which the warm process's client does not need.
   const bool warm = flag(input, "warm") && context.setting("warm.enabled").as_bool() &&
                     text(target.settings(), "docker_image").empty();
-  const Array argv = warm ? Array{python,
-                                  "-S",
-                                  mirror.launcher(),
-                                  "run",
-                                  warm_folder(machine),
-                                  plain(context.setting("warm.idle_seconds"))}
-                          : Array{python, mirror.launcher(), "cold"};
-  context.progress("starting PyTorch");
-  try {
-    return mirror.restore(
-        launch(context, target,
-               {{"argv", argv}, {"cwd", mirror.working_folder()}, {"input", boost::json::serialize(job) + "\n"}}));
-  } catch (const Error& error) {
-    throw Error(error.status(), error.type(), mirror.restore(error.what()), mirror.restore(error.hint()));
-  }
+  return submit(context, target, std::move(job), items(input, "uploads"), [&](const std::string& launcher) {
+    context.progress("starting PyTorch");
+    const std::string idle = plain(context.setting("warm.idle_seconds"));
+    return Object{{"argv", warm ? Array{python, "-S", launcher, "run", warm_folder(machine), idle}
+                                : Array{python, launcher, "cold"}}};
+  });
+}
+
+// Any Python will do, and there is no need to queue for a GPU.
+Json compile(const Context& context, const Json& input) {
+  const Target target(context, member(input, "target"));
+  const Json machine = target.describe();
+  const bool has_torch = !text(machine, "python").empty() || !text(machine, "python_problem").empty();
+  const std::string python = has_torch ? python_of(target, machine) : "python3";
+  return submit(context, target, entries(input, "job"), items(input, "uploads"), [&](const std::string& launcher) {
+    return Object{{"argv", Array{python, launcher, "compile"}},
+                  {"light", text(target.settings(), "docker_image").empty()},
+                  {"setup", true}};
+  });
 }
 
 Result control_warm(const Context& context, const Json& arguments, const std::string& action) {
@@ -148,6 +166,7 @@ Result warm_stop(const Context& context, const Json& arguments) { return control
 
 WAFER_PLUGIN(plugin) {
   plugin.method(wafer::kHarnessInterface, "run", wafer::harness::run);
+  plugin.method(wafer::kHarnessInterface, "compile", wafer::harness::compile);
   plugin.command("warm status", wafer::harness::warm_status);
   plugin.command("warm stop", wafer::harness::warm_stop);
 }

@@ -31,8 +31,8 @@ bool is_common_ground(const fs::path& folder) {
 }
 
 bool is_source(const fs::path& path) {
-  static const std::set<fs::path> extensions{".py",  ".cu", ".cuh", ".hip", ".c",  ".cc",
-                                             ".cpp", ".h",  ".hpp", ".inl", ".ptx"};
+  static const std::set<fs::path> extensions{".py",  ".cu", ".cuh", ".hip", ".c",   ".cc", ".cpp",
+                                             ".cxx", ".h",  ".hh",  ".hpp", ".inl", ".ptx"};
   return extensions.contains(path.extension());
 }
 

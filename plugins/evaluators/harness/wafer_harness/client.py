@@ -27,7 +27,7 @@ _SUPERVISED_PREFIXES = (
 
 
 def main(launcher: str, arguments: list[str]) -> int:
-    """`run FOLDER IDLE_SECONDS`, `cold`, `serve ...`, `status FOLDER` or `stop FOLDER`."""
+    """`run FOLDER IDLE_SECONDS`, `cold`, `compile`, `once`, `serve ...`, `status FOLDER` or `stop FOLDER`."""
     action, *rest = arguments
     if action == "run":
         status = _run_warm(launcher, rest[0], rest[1])
@@ -42,9 +42,13 @@ def main(launcher: str, arguments: list[str]) -> int:
         from wafer_harness import warm
 
         return warm.main(int(rest[0]), rest[1], int(rest[2]), float(rest[3]))
+    if action == "once":
+        from wafer_harness.workers import once
+
+        return once.main()
     from wafer_harness import session
 
-    return session.main()
+    return session.main(compile_only=action == "compile")
 
 
 def identity() -> bytes:

@@ -5,6 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
+from wafer_harness.native.source import is_native
+
+COMPILED = "torch.compile"
+
 
 @dataclass(frozen=True)
 class Case:
@@ -13,6 +17,10 @@ class Case:
     timed: bool
     timeout: float
     """Seconds allowed for one call."""
+    only_timed: bool = False
+    """Whether it is here for its time, and is no test."""
+    only_on: str | None = None
+    """The kind of device that it is sized for: "cpu" or "gpu"."""
 
 
 @dataclass(frozen=True)
@@ -20,14 +28,34 @@ class Problem:
     """The user's files, and the names of the functions in them."""
 
     kernel: str
-    reference: str
-    cases: list[Case]
-    kernel_function: str
-    reference_function: str
-    input_function: str
-    check_function: str
+    reference: str = ""
+    cases: list[Case] = field(default_factory=list)
+    kernel_function: str = ""
+    reference_function: str = ""
+    input_function: str = ""
+    check_function: str = ""
+    form: str = "functions"
+    """With "model", the first two names are of classes, and the one case's values replace globals."""
+    inputs: str | None = None
+    """A file with a model's input functions, in place of the reference's."""
     modules: dict[str, str] = field(default_factory=dict)
     """Files that the others import under a given name, wherever they lie."""
+
+
+@dataclass(frozen=True)
+class Build:
+    """How native kernels are compiled."""
+
+    compiler: str | None = None
+    archs: list[str] = field(default_factory=list)
+    includes: list[str] = field(default_factory=list)
+    defines: list[str] = field(default_factory=list)
+    flags: list[str] = field(default_factory=list)
+    """Each is split as a shell would."""
+    workspace_mib: float = 64
+    keep: bool = False
+    """Whether to return the PTX or assembly."""
+    sanitized: bool = False
 
 
 @dataclass(frozen=True)
@@ -46,6 +74,7 @@ class Job:
     needs_gpu: bool = False
     benchmark: bool = False
     against: str | None = None
+    """Another kernel's file, or COMPILED."""
     seed: int | None = None
     rounds: int | None = None
     resolution: float | None = None
@@ -53,10 +82,20 @@ class Job:
     rtol: float | None = None
     atol: float | None = None
     precision: str | None = None
+    build: Build = field(default_factory=Build)
+    sanitize: list[str] = field(default_factory=list)
+    """The tools of compute-sanitizer to run."""
+    model_mode: str = "auto"
+    load_only: bool = False
+
+    @property
+    def has_native_side(self) -> bool:
+        return is_native(self.problem.kernel) or is_native(self.against)
 
     @staticmethod
     def from_json(document: dict[str, Any]) -> Job:
         described = document["problem"]
-        problem = Problem(**{**described, "cases": [Case(**case) for case in described["cases"]]})
+        problem = Problem(**{**described, "cases": [Case(**case) for case in described.get("cases", ())]})
         given = {key: value for key, value in document.items() if value is not None}
-        return Job(**{**given, "problem": problem})
+        build = Build(**{key: value for key, value in given.get("build", {}).items() if value is not None})
+        return Job(**{**given, "problem": problem, "build": build})

@@ -15,6 +15,7 @@ from functools import partial
 from types import FrameType
 
 from wafer_harness.errors import Cancelled, Refusal
+from wafer_harness.job import Job
 
 
 def preload() -> None:
@@ -25,9 +26,13 @@ def preload() -> None:
         importlib.import_module("numpy.random")
 
 
-def main(warm: bool = False) -> int:
+def main(warm: bool = False, compile_only: bool = False) -> int:
     try:
-        _emit(event="result", result=_evaluate(warm))
+        line = sys.stdin.buffer.readline()
+        if not line:
+            raise Cancelled
+        job = Job.from_json(json.loads(line.decode(errors="surrogateescape")))
+        _emit(event="result", result=_compile(job) if compile_only else _evaluate(job, warm))
     except Refusal as refusal:
         _emit(event="error", **refusal.to_json())
     except Cancelled:
@@ -37,10 +42,14 @@ def main(warm: bool = False) -> int:
     return 0
 
 
-def _evaluate(warm: bool) -> dict[str, object]:
-    line = sys.stdin.buffer.readline()
-    if not line:
-        raise Cancelled
+def _compile(job: Job) -> dict[str, object]:
+    from wafer_harness.native.compile_only import compile_only
+
+    _cancel_on_signals()
+    return compile_only(job, partial(_say, "progress"))
+
+
+def _evaluate(job: Job, warm: bool) -> dict[str, object]:
     try:
         preload()
     except (ImportError, OSError) as error:
@@ -49,18 +58,20 @@ def _evaluate(warm: bool) -> dict[str, object]:
             f"Install it with '{sys.executable} -m pip install torch', or name another Python in WAFER_PYTHON.",
         ) from error
     gc.freeze()
-    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-        signal.signal(number, _cancel)
+    _cancel_on_signals()
 
-    from wafer_harness.job import Job
     from wafer_harness.judge.evaluation import evaluate
 
-    job = Job.from_json(json.loads(line.decode(errors="surrogateescape")))
     return evaluate(job, partial(_say, "progress"), partial(_say, "notice"), warm)
 
 
 def _say(event: str, message: str) -> None:
     _emit(event=event, message=message)
+
+
+def _cancel_on_signals() -> None:
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, _cancel)
 
 
 def _cancel(number: int, frame: FrameType | None) -> None:

@@ -60,6 +60,8 @@ class Checker:
         inputs = self._reference.spare_inputs(0)
         first = self._reference.expected(inputs, as_written=self.uses_own_check)
         room = max(inputs.room(), first.room())
+        types = {view.dtype for view in inputs.layout.views} | {tensor.dtype for tensor in first.tensors}
+        narrow = any(each.is_floating_point and each.itemsize <= 2 and each != torch.float16 for each in types)
         if first.build() is None:
             raise Refusal.reference("the reference returns None", "Return its output, even if it works in place.")
         if self.uses_own_check and (complaint := self._reference.own_check(inputs, first, strict=True)) is not None:
@@ -77,7 +79,7 @@ class Checker:
             self._passes(self._reference.spare_inputs(n), first) for n in range(2, 8)
         ):
             weaknesses.append("the expected output hardly changes with the seed, so a stored answer would pass")
-        return {"room": room, "weaknesses": weaknesses, "own_check": self.uses_own_check}
+        return {"room": room, "weaknesses": weaknesses, "own_check": self.uses_own_check, "narrow_floats": narrow}
 
     def _differences(
         self, found: dict[str, Any], want: dict[str, Any]

@@ -13,6 +13,7 @@ import torch
 
 from wafer_harness.devices.cuda_on_cpu import CudaOnCpu
 from wafer_harness.devices.device import Device, Timing
+from wafer_harness.devices.triton_on_cpu import TritonOnCpu
 
 # PyDLL keeps the interpreter lock, so a thread of the kernel's cannot finish an output while it is copied.
 _libc = ctypes.PyDLL(None)
@@ -27,6 +28,7 @@ class Cpu(Device):
     def __init__(self) -> None:
         self.place = torch.device("cpu")
         self.cuda = CudaOnCpu()
+        self.triton = TritonOnCpu()
         # Spinning OpenMP threads skew a time severalfold, and their number changes the order of a sum.
         torch.set_num_threads(1)
         # Left alone, malloc returns freed memory by rules that depend on a process's history, and one side

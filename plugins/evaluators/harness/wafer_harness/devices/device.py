@@ -36,6 +36,10 @@ class Device(ABC):
     def seed(self, value: int) -> None:
         """Seeds PyTorch's default generators."""
 
+    def stream_handle(self) -> int:
+        """The main stream, as native code knows it."""
+        return 0
+
     def prepare_timing(self) -> None:  # noqa: B027
         """Takes what `time` needs, so that a lack of memory for it is not laid at the kernel's door."""
 

@@ -75,6 +75,9 @@ class Gpu(Device):
         torch.default_generator.manual_seed(value)
         self._runtime.seed(value)
 
+    def stream_handle(self) -> int:
+        return self._runtime.stream_handle()
+
     def synchronize(self) -> None:
         self._runtime.synchronize()
 

@@ -52,6 +52,15 @@ def amd(visible: str | None, root: Path = Path("/sys/class/kfd/kfd")) -> list[Sl
     return _select(cards, visible)
 
 
+def amd_arch(root: Path = Path("/sys/class/kfd/kfd")) -> str | None:
+    """The architecture of the first AMD GPU. A version such as 90402 stands for gfx942."""
+    for file in sorted(root.glob("topology/nodes/*/properties")):
+        with contextlib.suppress(OSError, ValueError, KeyError):
+            if version := int(dict(line.split() for line in file.read_text().splitlines())["gfx_target_version"]):
+                return f"gfx{version // 10000}{version // 100 % 100:x}{version % 100:x}"
+    return None
+
+
 def _holds_memory(file: Path) -> bool:
     with contextlib.suppress(OSError, ValueError):
         return int(file.read_text()) > 0

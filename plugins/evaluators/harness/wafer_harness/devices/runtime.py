@@ -71,6 +71,9 @@ class Runtime:
     def record(self, event: Any) -> None:
         event.record(self._stream)
 
+    def stream_handle(self) -> int:
+        return int(self._stream.cuda_stream)
+
     def synchronize(self) -> None:
         torch.cuda.synchronize(self.place)
         torch.cuda.set_stream(self._stream)  # in case user code has left another one current

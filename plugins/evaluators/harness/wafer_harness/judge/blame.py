@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import re
 import sys
 
 from wafer_harness.channel import Message
 from wafer_harness.devices.cuda_on_cpu import NO_GPU
+from wafer_harness.devices.triton_on_cpu import INTERPRETER_FILE
 from wafer_harness.errors import Crowded, Fault, Refusal
 from wafer_harness.job import Job
 from wafer_harness.judge import stacks
 from wafer_harness.judge.worker import Lost
+from wafer_harness.native.source import is_native
 
 ORACLE = "oracle"
 KERNEL = "kernel"
@@ -17,10 +20,13 @@ BASELINE = "baseline"
 
 # What Triton, PyTorch and its extension builder say without one. That is no verdict on the kernel.
 _NEEDS_GPU = ("active drivers", "CUDA_HOME", "no NVIDIA driver", "not compiled with CUDA", NO_GPU)
+_BEYOND_INTERPRETER = "not supported in interpreter|libdevice|tl\\.extra"
 _SMALLER = "Use a smaller case (--case), or a machine with more memory."
 
 
 def _needs_gpu(message: str, code: str) -> bool:
+    if message.startswith("InterpreterError") and re.search(_BEYOND_INTERPRETER, f"{message} {code}"):
+        return True
     return any(sign in message for sign in _NEEDS_GPU) or (message.startswith("AssertionError") and "cuda" in code)
 
 
@@ -35,6 +41,11 @@ class Blame:
             return Refusal.environment(f"{self._subject(role)} {lost.message}", _SMALLER)
         if step == "open":
             return Refusal.environment(f"a process {lost.message} while opening the device", "Run 'wafer doctor'.")
+        if lost.kind == "timeout" and any(file.endswith(INTERPRETER_FILE) for file, _ in lost.frames):
+            return Refusal.environment(
+                f"{self._subject(role)} {lost.message}, in Triton's interpreter, which is far slower than a GPU",
+                "Use a smaller case (--case or --set), a longer --timeout, or a GPU.",
+            )
         return self.for_fault(role, Fault(lost.kind, lost.message, **stacks.locate(lost.frames, self._sources)))
 
     def for_reply(self, role: str, step: str, reply: Message) -> Exception:
@@ -81,6 +92,8 @@ class Blame:
         hint = None
         if error.get("missing_module"):
             hint = f"The Python in use is {sys.executable}. WAFER_PYTHON names another."
+        elif "CUDA error" in error["message"] and is_native(self._job.problem.kernel):
+            hint = "--sanitize finds the line."
         elif "CUDA error" in error["message"] or "HIP error" in error["message"]:
             hint = "A GPU reports errors late. Run with CUDA_LAUNCH_BLOCKING=1 to get the line that launched the work."
         elif "on the same device" in error["message"]:

@@ -15,6 +15,7 @@ from wafer_harness.job import Job
 from wafer_harness.judge import processes
 from wafer_harness.judge.blame import BASELINE, KERNEL, ORACLE, Blame
 from wafer_harness.judge.worker import Limits, Lost, Worker
+from wafer_harness.native.source import is_native
 from wafer_harness.tensors import mailbox
 from wafer_harness.workers import seeds
 from wafer_harness.workers.oracle import VAULT, Oracle
@@ -45,6 +46,10 @@ class Crew:
         self.sources: dict[str, str] = {}
         self.blame = Blame(job, self.sources)
         self.maps_cuda = False
+        self.interpreted = False
+        """Whether a Triton kernel has run in the interpreter."""
+        self.loaded: dict[str, Message] = {}
+        """What each worker said as it first loaded."""
         self.shared_device_memory = False
         self.kernel_output = ""
         self.call_timeout = max(case.timeout for case in job.problem.cases)
@@ -70,7 +75,8 @@ class Crew:
             self._start([role] if self.sharing is Sharing.ONE_CONTEXT else [ORACLE, *self.sides])
         # The kernel comes last, so that nothing it does to the files can reach the others.
         while role in self._unloaded:
-            self.ask(self._unloaded.pop(0), "load")
+            first = self._unloaded.pop(0)
+            self.loaded.setdefault(first, self.ask(first, "load"))
         self._send(role, step, arguments)
         return self._receive(role, step)
 
@@ -84,6 +90,13 @@ class Crew:
                 if not self._sharing_refused:
                     self._share(side, room)
             self._shared_bytes = room
+
+    def leave_inputs(self, case: int, number: int) -> int:
+        """Ends the workers, and returns a mailbox in host memory that holds one round's inputs for the kernel."""
+        self.dismiss()
+        self.ask(ORACLE, "draw", case=case, number=number, slot=0, sides=[KERNEL])
+        self.dismiss(keep_mailboxes=True)
+        return self._mailboxes[KERNEL][0]
 
     def pin_to_one_core(self) -> None:
         """For timing on the CPU. Only one process works at a time, so they lose nothing by sharing a core."""
@@ -164,7 +177,10 @@ class Crew:
         def make_role(channel: int, entered: memoryview[float]) -> Role:
             frugal, alone = self.sharing is not Sharing.TOGETHER, self.sharing is Sharing.ONE_CONTEXT
             kit = Kit(job, channel, entered, mailboxes, seed_store, frugal, alone)
-            return Oracle(kit) if role == ORACLE else Runner(kit, job.problem.kernel if role == KERNEL else job.against)
+            files = {KERNEL: job.problem.kernel, BASELINE: job.against}
+            if role == ORACLE:
+                return Oracle(kit, [side for side, file in files.items() if is_native(file)])
+            return Runner(kit, files[role])
 
         keep = {fd for fds in mailboxes.values() for fd in fds} | ({seed_store} if seed_store else set())
         return Worker(make_role, keep | self._library_descriptors, self.sources)
@@ -180,4 +196,5 @@ class Crew:
         if "value" not in reply:
             raise self.blame.for_reply(role, step, reply)
         self.maps_cuda |= bool(reply.get("map_cuda"))
+        self.interpreted |= bool(reply.get("interpreted"))
         return dict(reply["value"])

@@ -12,6 +12,7 @@ import torch
 from wafer_harness.devices.choose import unused_gpu_warning
 from wafer_harness.job import Job
 from wafer_harness.judge import stats
+from wafer_harness.judge.blame import KERNEL
 from wafer_harness.judge.crew import Crew, Sharing
 from wafer_harness.judge.trial import Trial
 
@@ -33,14 +34,17 @@ def summarise(job: Job, crew: Crew, trials: list[Trial], warm: bool, warnings: l
         "target": job.target,
         "device": crew.device["kind"],
         "correctness": {
-            "passed": not failed,
+            "passed": None if job.load_only and not failed else not failed,
             "tests_run": sum(trial.status != "skipped" for trial in trials),
             "tests_passed": sum(trial.status == "passed" for trial in trials),
             "checked_by": "problem" if any(trial.own_check for trial in trials) else "tolerance",
         },
         "failure": _failure(failed) if failed else None,
-        "benchmark": None if failed else _benchmark(job, crew, trials, margin),
+        "benchmark": None if failed or crew.interpreted else _benchmark(job, crew, trials, margin),
         "cases": [_case(trial, margin) for trial in trials],
+        "build": crew.loaded.get(KERNEL, {}).get("build"),
+        "sanitized": bool(job.sanitize),
+        "model_mode": job.model_mode.replace("auto", "train") if job.problem.form == "model" else None,
         "seed": crew.reveal_seed(),
         "output": crew.kernel_output,
         "environment": _environment(crew, warm),
@@ -83,6 +87,7 @@ def _environment(crew: Crew, warm: bool) -> dict[str, object]:
     return {
         "device": {key: value for key, value in crew.device.items() if key != "method"},
         "cuda_mapped_to_cpu": crew.maps_cuda,
+        "triton_interpreted": crew.interpreted,
         "sharing": crew.sharing.value,
         "hand_over": "device" if crew.shared_device_memory else "host",
         "warm": warm,
@@ -105,6 +110,8 @@ def _warnings(job: Job, crew: Crew, trials: list[Trial]) -> Iterator[str]:
 
     if not crew.on_gpu and (text := unused_gpu_warning(job) or ""):
         yield text
+    if job.benchmark and crew.interpreted:
+        yield "there is no speedup, because Triton's interpreter says nothing of a GPU's times"
     if job.benchmark and crew.sharing is Sharing.ONE_CONTEXT:
         yield "the GPU takes one process at a time, so the sides were timed in blocks and the margin is wider"
 

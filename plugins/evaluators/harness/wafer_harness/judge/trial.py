@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from wafer_harness.channel import Message
 from wafer_harness.devices.device import Timing
 from wafer_harness.errors import Fault
-from wafer_harness.job import Job
+from wafer_harness.job import Case, Job
 from wafer_harness.judge import fairness
 from wafer_harness.judge.blame import BASELINE, KERNEL, ORACLE
 from wafer_harness.judge.crew import Crew, Sharing
@@ -49,6 +49,10 @@ class Purpose(enum.Enum):
     TIME = enum.auto()
 
 
+def fits_device(case: Case, crew: Crew) -> bool:
+    return case.only_on in (None, "gpu" if crew.on_gpu else "cpu")
+
+
 class Trial:
     """Every round draws unseen inputs, gives each side its own copy, and checks what the kernel returned."""
 
@@ -65,8 +69,9 @@ class Trial:
         self.strict = False
         self.kept_waiting = False
         self.baseline_fault: Fault | None = None
+        self.narrow_floats = False
         self._job = job
-        self._index = index
+        self.index = index
         self._crew = crew
         self._progress = progress
         self._room = 0
@@ -79,11 +84,13 @@ class Trial:
     def check(self) -> None:
         """Plays a few untimed rounds of the kernel alone."""
         self._begin("checking")
-        found = self._crew.ask(ORACLE, "examine", case=self._index)
+        found = self._crew.ask(ORACLE, "examine", case=self.index)
         self._room, self.weaknesses, self.own_check = found["room"], found["weaknesses"], found["own_check"]
+        self.narrow_floats = found["narrow_floats"]
 
         deadline = math.inf
-        first_timed = self.case is next((case for case in self._job.problem.cases if case.timed), None)
+        timed = (case for case in self._job.problem.cases if case.timed and fits_device(case, self._crew))
+        first_timed = self.case is next(timed, None)
         wanted = self._job.rounds or (_CHECK_ROUNDS_BEFORE_TIMING if first_timed else _CHECK_ROUNDS)
         while self.rounds < wanted:
             before = time.monotonic()
@@ -104,6 +111,8 @@ class Trial:
         self._begin("timing")
         crew.pin_to_one_core()
         self._warm_up()
+        if crew.interpreted:
+            return
 
         # A process that has just started must warm up again.
         lead_in = [Purpose.WARM] if crew.sharing is Sharing.ONE_CONTEXT else []
@@ -135,7 +144,7 @@ class Trial:
     def _report(self, activity: str) -> None:
         if time.monotonic() - self._reported_at > 0.25:
             self._reported_at = time.monotonic()
-            self._progress(f"{self.case.name} ({self._index + 1} of {len(self._job.problem.cases)}): {activity}")
+            self._progress(f"{self.case.name} ({self.index + 1} of {len(self._job.problem.cases)}): {activity}")
 
     def _warm_up(self) -> None:
         sharing = self._crew.sharing
@@ -165,7 +174,7 @@ class Trial:
         self._next_number = numbers.stop
         crew.prepare(len(purposes), self._room)
         for slot, number in enumerate(numbers):
-            crew.ask(ORACLE, "draw", case=self._index, number=number, slot=slot, sides=sides)
+            crew.ask(ORACLE, "draw", case=self.index, number=number, slot=slot, sides=sides)
 
         timings: list[dict[str, Timing]] = [{} for _ in purposes]
         number = numbers[0]
@@ -213,7 +222,7 @@ class Trial:
         checks_baseline = self._job.against and not self.baseline_fault
         for side in [KERNEL, BASELINE] if BASELINE in sides and checks_baseline else [KERNEL]:
             try:
-                notes = self._crew.ask(ORACLE, "check", case=self._index, slot=slot, side=side)
+                notes = self._crew.ask(ORACLE, "check", case=self.index, slot=slot, side=side)
             except Fault as fault:
                 if purpose is Purpose.AUDIT:
                     self.strict = True

@@ -19,7 +19,7 @@ from wafer_harness import channel
 from wafer_harness.channel import Message
 from wafer_harness.errors import Cancelled, Refusal
 from wafer_harness.judge import processes, stacks
-from wafer_harness.workers import serve
+from wafer_harness.workers import serve, stack_dump
 from wafer_harness.workers.role import Role
 
 _TICK_MS = 50
@@ -169,7 +169,7 @@ class Worker:
         if not deadline.is_due(entered):
             return
         os.ftruncate(self._dump, 0)
-        os.kill(self.pid, serve.DUMP_SIGNAL)
+        os.kill(self.pid, stack_dump.DUMP_SIGNAL)
         time.sleep(0.1)
         frames = self._frames()
         os.ftruncate(self._dump, 0)

@@ -148,7 +148,8 @@ class Inputs:
     def _make_tensor(self, view: View) -> torch.Tensor:
         storage = self._storages[view.storage]
         tensor = torch.empty(0, dtype=view.dtype, device=storage.device)
-        tensor.set_(storage.untyped_storage(), view.offset, view.shape, view.strides)
+        offset = view.offset + int(storage.storage_offset()) // view.dtype.itemsize  # a mailbox may hold several
+        tensor.set_(storage.untyped_storage(), offset, view.shape, view.strides)
         if view.is_parameter:
             return torch.nn.Parameter(tensor, view.requires_grad)
         return tensor.requires_grad_() if view.requires_grad else tensor

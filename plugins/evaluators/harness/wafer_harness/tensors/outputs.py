@@ -23,7 +23,7 @@ class Outputs:
     """A JSON tree with a list of dense tensors. Tuples and lists are alike, and so are dicts and dataclasses."""
 
     def __init__(self, tree: Any, tensors: list[torch.Tensor]) -> None:
-        self._tree = tree
+        self.tree = tree
         self.tensors = tensors
 
     @staticmethod
@@ -40,13 +40,13 @@ class Outputs:
 
     def send(self, mailbox: Mailbox) -> None:
         kinds = [(dtype_name(tensor.dtype), tensor.shape) for tensor in self.tensors]
-        mailbox.put(dumps([self._tree, kinds]).encode(), self.tensors)
+        mailbox.put(dumps([self.tree, kinds]).encode(), self.tensors)
 
     def room(self) -> int:
         return room_for(tensor.nbytes for tensor in self.tensors)
 
     def map(self, convert: Callable[[torch.Tensor], torch.Tensor]) -> Outputs:
-        return Outputs(self._tree, [convert(tensor) for tensor in self.tensors])
+        return Outputs(self.tree, [convert(tensor) for tensor in self.tensors])
 
     def snapshot(self, device: Device) -> Outputs:
         """Queues a copy of each tensor into new memory on the device."""
@@ -73,7 +73,7 @@ class Outputs:
             tensor = self.tensors[node["tensor"]]
             return tensor if place is None else tensor.to("cpu" if node["on_host"] else place)
 
-        return rebuild(self._tree)
+        return rebuild(self.tree)
 
     def leaves(self) -> dict[str, Any]:
         """Each tensor or scalar by its path, such as "output[1]". A Python float counts as a float32."""

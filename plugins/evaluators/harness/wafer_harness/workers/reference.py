@@ -8,7 +8,6 @@ import pickle
 import random
 import sys
 from collections.abc import Iterator
-from types import ModuleType
 
 import torch
 
@@ -16,11 +15,14 @@ from wafer_harness.check.float64 import WIDENED, Float64
 from wafer_harness.devices.device import Device
 from wafer_harness.errors import Fault, Refusal
 from wafer_harness.job import Case, Problem
+from wafer_harness.native import arguments
+from wafer_harness.native.arguments import Outline
 from wafer_harness.tensors.inputs import Inputs
 from wafer_harness.tensors.outputs import Outputs
 from wafer_harness.workers import seeds
 from wafer_harness.workers.memory import is_out_of_memory
-from wafer_harness.workers.user_code import Gate, UserCodeError, find_function
+from wafer_harness.workers.tasks import Task
+from wafer_harness.workers.user_code import Gate, UserCodeError
 
 CALL_SEED = 0
 """Seeds the default generators before each call of either side, so that both draw the same numbers."""
@@ -29,19 +31,16 @@ _MAX_COMPLAINT = 1000
 
 
 class Reference:
-    def __init__(
-        self, module: ModuleType, problem: Problem, case: Case, secret: int, device: Device, gate: Gate
-    ) -> None:
-        self._generate = find_function(module, problem.input_function)
-        self._run = find_function(module, problem.reference_function)
-        self._check = getattr(module, problem.check_function, None)
+    def __init__(self, task: Task, problem: Problem, case: Case, secret: int, device: Device, gate: Gate) -> None:
+        self._task = task
+        self._outline: Outline | None = None
         self._case = case
         self._secret = secret
         self._device = device
         self._gate = gate
         self._poisons = True
-        self.has_own_check = callable(self._check)
-        self._takes_seed = _check_parameters(inspect.signature(self._generate), problem, case)
+        self.has_own_check = task.check is not None
+        self._takes_seed = _check_parameters(inspect.signature(task.generate), problem, case)
 
     def round_inputs(self, number: int) -> Inputs:
         return self._draw(seeds.derive(self._secret, self._case.name, "round", number))
@@ -51,14 +50,28 @@ class Reference:
 
     def expected(self, inputs: Inputs, as_written: bool = False) -> Outputs:
         """Runs the reference on a copy of the inputs: at full precision, or `as_written`, as its own check does."""
-        data = self._prepare(inputs).build()
-        precision = contextlib.nullcontext() if as_written else _without_tf32(self._device)
-        with precision, self._gate(not inputs.layout.names_device):
-            output = self._run(data)
-        try:
-            return Outputs.capture(output)
-        except Fault as fault:
-            raise Refusal.reference(f"the reference {fault.message}") from None
+        with contextlib.nullcontext() if as_written else _without_tf32(self._device):
+            return self._run(self._prepare(inputs).build(), not inputs.layout.names_device)
+
+    def for_native(self, inputs: Inputs) -> Inputs:
+        """The same inputs as `solve` takes them."""
+        parts = self._task.name_parts(inputs.build())
+        sizes = self._case.params | {
+            key: value for key, value in self._task.sizes.items() if key not in self._case.params
+        }
+        return Inputs.capture(arguments.arguments_of(parts, sizes, self.outline()))
+
+    def outline(self) -> Outline:
+        if self._outline is None:
+            first, second = (self._find_outline(self.spare_inputs(number)) for number in range(2))
+            if [output.shape for output in first.outputs] != [output.shape for output in second.outputs]:
+                raise Refusal.input(
+                    f"the shape of the output in case '{self._case.name}' changes with the seed, "
+                    "so it cannot be allocated for a native kernel",
+                    "Pad it to a fixed size in the reference, and return the count as a second tensor.",
+                )
+            self._outline = first
+        return self._outline
 
     def exact(self, inputs: Inputs, like: Outputs, nudge: int | None = None) -> Outputs | None:
         working_types = {view.dtype for view in inputs.layout.views} | {tensor.dtype for tensor in like.tensors}
@@ -68,7 +81,7 @@ class Reference:
             data = copy.build(lambda tensor: _to_float64(tensor, nudged=nudge is not None))
             self._device.seed(CALL_SEED)
             with self._gate(not inputs.layout.names_device), Float64(working_types):
-                output = self._run(data)
+                output = self._task.run_wide(data)
             return Outputs.capture(output)
         except (UserCodeError, Fault) as error:
             if is_out_of_memory(error):
@@ -77,17 +90,31 @@ class Reference:
 
     def own_check(self, inputs: Inputs, got: Outputs, strict: bool = False) -> str | None:
         """The complaint of the problem's check, or None. Unless `strict`, an exception is a complaint too."""
-        assert self._check is not None
+        assert self._task.check is not None
         data = self._prepare(inputs).build()
         output = got.build(self._device.place)
         try:
             with self._gate(not inputs.layout.names_device):
-                complaint = _read_answer(self._check(data, output))
+                complaint = _read_answer(self._task.check(data, output))
         except UserCodeError as error:
             if strict or is_out_of_memory(error):
                 raise
             complaint = str(error)
         return complaint and complaint[:_MAX_COMPLAINT]
+
+    def _run(self, data: object, as_default: bool) -> Outputs:
+        with self._gate(as_default):
+            output = self._task.run(data)
+        try:
+            return Outputs.capture(output)
+        except Fault as fault:
+            raise Refusal.reference(f"the reference {fault.message}") from None
+
+    def _find_outline(self, inputs: Inputs) -> Outline:
+        data = self._prepare(inputs).build()
+        tensors = arguments.tensors_in(self._task.name_parts(data))
+        blanks = arguments.blank_inputs(tensors)
+        return arguments.outline_of(self._run(data, not inputs.layout.names_device), tensors, blanks)
 
     def _prepare(self, inputs: Inputs) -> Inputs:
         copy = inputs.clone(self._device)
@@ -104,7 +131,7 @@ class Reference:
         if "numpy.random" in sys.modules:
             sys.modules["numpy.random"].seed(seed)
         with _poisoning_empty_tensors() if self._poisons else contextlib.nullcontext(), self._gate():
-            return self._generate(**params)
+            return self._task.generate(**params)
 
     def _draw(self, seed: int) -> Inputs:
         try:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from wafer_harness import channel
 from wafer_harness.channel import Message
 from wafer_harness.devices.choose import open_device
+from wafer_harness.devices.cpu import Cpu
 from wafer_harness.devices.device import Device
 from wafer_harness.job import Job
 from wafer_harness.tensors.mailbox import Mailbox
@@ -17,6 +18,7 @@ from wafer_harness.workers.user_code import Gate
 
 KERNEL_MODULE = "submission"
 REFERENCE_MODULE = "reference"
+INPUTS_MODULE = "model_inputs"
 
 
 @dataclass(frozen=True)
@@ -55,10 +57,21 @@ class Role:
         modules = {**problem.modules, REFERENCE_MODULE: problem.reference}
         if kernel:
             modules[KERNEL_MODULE] = kernel
+        if problem.inputs:
+            modules[INPUTS_MODULE] = problem.inputs
         folders = list(dict.fromkeys(os.path.dirname(path) for path in (kernel, problem.reference) if path))
-        Finder(
-            modules, folders, lambda path, text: channel.send(self.kit.channel, {"source": path, "text": text})
-        ).install()
+        overrides = problem.cases[0].params if problem.form == "model" else {}
+        Finder(modules, folders, overrides, self.report_source).install()
+
+    def report_source(self, path: str, text: str) -> None:
+        """Tells the judge of one of the user's files, before it runs."""
+        channel.send(self.kit.channel, {"source": path, "text": text})
+        if isinstance(self.device, Cpu):
+            self.device.triton.notice(path, text)
+
+    def ready(self) -> Message:
+        """Does nothing, and so shows that the worker has loaded."""
+        return {}
 
     def tidy(self) -> None:
         """Runs after each step."""

@@ -4,18 +4,23 @@ from __future__ import annotations
 
 import contextlib
 import gc
+import importlib
 import os
 import random
-from functools import partial
+from collections.abc import Callable
 from time import monotonic
 
 import torch
 
 from wafer_harness.channel import Message
 from wafer_harness.devices.gpu import Gpu
+from wafer_harness.job import COMPILED
+from wafer_harness.native.entry import NativeEntry
+from wafer_harness.native.source import is_native
 from wafer_harness.tensors.inputs import Inputs
 from wafer_harness.tensors.mailbox import Mailbox
-from wafer_harness.tensors.outputs import Outputs
+from wafer_harness.workers import extensions, models
+from wafer_harness.workers.entries import Entry, PythonEntry
 from wafer_harness.workers.reference import CALL_SEED
 from wafer_harness.workers.role import KERNEL_MODULE, REFERENCE_MODULE, Kit, Role
 from wafer_harness.workers.tamper import Seal, out_of_sight
@@ -32,22 +37,23 @@ class Runner(Role):
     """Copies each round's inputs into buffers of its own, calls, and copies the output away at once."""
 
     def __init__(self, kit: Kit, kernel: str | None) -> None:
-        """Runs the kernel in the file `kernel`, or with None the reference."""
+        """Runs the kernel in the file `kernel`, or the reference: with None as it is, with COMPILED compiled."""
         super().__init__(kit)
-        problem = kit.job.problem
-        self._entry = (
-            (KERNEL_MODULE, problem.kernel_function) if kernel else (REFERENCE_MODULE, problem.reference_function)
-        )
-        self._live: Inputs | None = None
+        self._compiles = kernel == COMPILED
+        self._kernel = None if self._compiles else kernel
+        self._entry: Entry
         self._rehearsal: Inputs | None = None
         self._ballast: list[torch.Tensor | None] = [None] * 8
-        self.make_importable(kernel)
+        self.make_importable(None if is_native(kernel) else self._kernel)
 
     def load(self) -> Message:
         self._seal = Seal()
-        self._function = find_function(self.gate.load(self._entry[0]), self._entry[1])
+        if self._kernel and is_native(self._kernel):
+            self._entry = NativeEntry(self._kernel, self.kit.job, self.device, self.gate, self.report_source)
+        else:
+            self._entry = PythonEntry(self._load_function(), self.device)
         self._seal.check()
-        return {}
+        return self._entry.describe()
 
     def share(self, size: int) -> Message:
         """Makes a device buffer for the mailbox, with a few random bytes by which the oracle recognises it."""
@@ -93,9 +99,15 @@ class Runner(Role):
             arrived = Inputs.receive(self._mailbox(slot))
         output, timing = self._call(arrived, refill, timed, strict)
         with out_of_sight():
-            Outputs.capture(output).send(self._mailbox(slot))
+            self._entry.inspect(output)
+            self._entry.outputs(output).send(self._mailbox(slot))
         self._seal.check()
         return timing
+
+    def call_unchecked(self) -> Message:
+        """A call for a tool to watch. It leaves the inputs in the mailbox."""
+        self._call(Inputs.receive(self._mailbox(0)), refill=False, timed=False, strict=False)
+        return {}
 
     def audit(self, slot: int) -> Message:
         """A call whose inputs arrive, and whose output is taken, in the main stream's order and no other.
@@ -106,39 +118,53 @@ class Runner(Role):
         with out_of_sight():
             self.device.prepare_timing()
             staged = Inputs.receive(self._mailbox(slot)).clone(self.device)
-            live = self._live if self._live and self._live.can_take(staged) else staged.clone(self.device)
+            if not self._entry.can_take(staged):
+                self._entry.stage(staged, refill=False)
             self.device.synchronize()
             self.device.stall()
-            live.refill(staged, self.device)
-            data = live.build()
+            call = self._entry.stage(staged, refill=True)
             self.device.seed(CALL_SEED)
-        with self.gate(not live.layout.names_device):
-            output = self._function(data)
+        with self.gate(self._entry.as_default):
+            output = call()
             with out_of_sight():
-                snapshot = Outputs.capture(output).snapshot(self.device)
+                snapshot = self._entry.outputs(output).snapshot(self.device)
         with out_of_sight():
+            self._entry.inspect(output)
             snapshot.send(self._mailbox(slot))
         return {}
 
     def tidy(self) -> None:
-        if self.kit.frugal:
-            self._live = None
+        if self.kit.frugal and hasattr(self, "_entry"):
+            self._entry.release()
         super().tidy()
+
+    def _load_function(self) -> Callable[[object], object]:
+        job = self.kit.job
+        if self._kernel:
+            extensions.prepare(self._kernel, job.state_folder)
+        if job.problem.form == "model":
+            return models.calling(self._compiled(models.load_side(not self._kernel, job, self.device, self.gate)))
+        if self._kernel:
+            return find_function(self.gate.load(KERNEL_MODULE), job.problem.kernel_function)
+        return self._compiled(find_function(self.gate.load(REFERENCE_MODULE), job.problem.reference_function))
+
+    def _compiled(self, function: Callable[..., object]) -> Callable[..., object]:
+        if not self._compiles:
+            return function
+        # Each case gets code for its own sizes. Past its limit of versions, the compiler would silently give up.
+        importlib.import_module("torch._dynamo").config.cache_size_limit = 8 + 4 * len(self.kit.job.problem.cases)
+        return torch.compile(function, dynamic=False)
 
     def _call(self, inputs: Inputs, refill: bool, timed: bool, strict: bool) -> tuple[object, Message]:
         with out_of_sight():
-            if refill and self._live and self._live.can_take(inputs):
-                self._live.refill(inputs, self.device)
-            else:  # made while the old buffers still live, so at new addresses
-                self._live = inputs.clone(self.device)
-            call = partial(self._function, self._live.build())
+            call = self._entry.stage(inputs, refill)
             if timed:
                 self.device.prepare_timing()
             self.device.seed(CALL_SEED)
             self.device.synchronize()
         gc.disable()
         try:
-            with self.gate(not self._live.layout.names_device):
+            with self.gate(self._entry.as_default):
                 return self.device.time(call, strict) if timed else (call(), {})
         finally:
             gc.enable()
@@ -162,7 +188,7 @@ class Runner(Role):
         size = _random.randrange(1 + min(2 * inputs.room(), _MAX_BALLAST_BYTES))
         with out_of_sight():
             self._ballast[_random.randrange(len(self._ballast))] = self.device.allocate(size)
-            self._live = inputs.clone(self.device)
+            self._entry.stage(inputs, refill=False)
 
     def _mailbox(self, slot: int) -> Mailbox:
         (mailboxes,) = self.mailboxes.values()

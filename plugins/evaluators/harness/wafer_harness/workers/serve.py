@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
-import faulthandler
 import io
 import os
-import signal
 import sys
 import traceback
 from collections.abc import Callable
@@ -16,12 +14,10 @@ from wafer_harness import channel
 from wafer_harness.channel import Message
 from wafer_harness.devices.cpu import Cpu
 from wafer_harness.errors import Fault, Refusal
+from wafer_harness.workers import stack_dump
 from wafer_harness.workers.memory import is_device_taken, is_out_of_memory
 from wafer_harness.workers.role import Role
 from wafer_harness.workers.user_code import UserCodeError, summarise
-
-DUMP_SIGNAL = signal.SIGRTMIN + 4
-"""Makes a worker write its Python stacks, even while it is stuck in native code."""
 
 _libc = ctypes.CDLL(None)
 
@@ -35,16 +31,7 @@ def redirect(log: int, dump: int) -> None:
         io.TextIOWrapper(io.FileIO(fd, "w", closefd=False), "utf-8", "backslashreplace", write_through=True)
         for fd in (1, 2)
     )
-    faulthandler.enable(dump)
-    faulthandler.register(DUMP_SIGNAL, dump)
-
-    leave = os._exit
-
-    def leave_with_trace(status: int) -> None:
-        faulthandler.dump_traceback(dump, all_threads=False)
-        leave(status)
-
-    os._exit = leave_with_trace  # type: ignore[assignment]
+    stack_dump.enable(dump)
 
 
 def serve(role: Role) -> None:
@@ -54,14 +41,14 @@ def serve(role: Role) -> None:
         while (request := reader.take()) is None:
             if not reader.fill():
                 return
-        reply = _answer(role, request)
+        reply = answer(role, request)
         if os.getpid() != pid:  # user code forked, and its child came back here
             return
         _libc.fflush(None)
         channel.send(role.kit.channel, reply)
 
 
-def _answer(role: Role, request: Message) -> Message:
+def answer(role: Role, request: Message) -> Message:
     try:
         reply = _with_cuda_mapping(
             role, request["map_cuda"], lambda: getattr(role, request["step"])(**request["arguments"])
@@ -96,4 +83,4 @@ def _with_cuda_mapping(role: Role, requested: bool, step: Callable[[], Message])
             raise
         device.cuda.enable()
         value = step()
-    return {"value": value, "map_cuda": device.cuda.enabled}
+    return {"value": value, "map_cuda": device.cuda.enabled, "interpreted": device.triton.has_run}

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import ast
 import importlib.machinery
 import importlib.util
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from types import CodeType, ModuleType
+
+from wafer_harness.workers import overrides
 
 Report = Callable[[str, str], None]
 
@@ -15,8 +18,10 @@ Report = Callable[[str, str], None]
 class _Loader(importlib.machinery.SourceFileLoader):
     """Skips cached bytecode, which looks current after an edit of the same length within the same second."""
 
-    def __init__(self, name: str, path: str, report: Report) -> None:
+    def __init__(self, name: str, path: str, report: Report, replaced: Mapping[str, object]) -> None:
         super().__init__(name, path)
+        self.text = ""
+        self._replaced = replaced
         self._report = report
 
     def get_code(self, fullname: str) -> CodeType:
@@ -27,15 +32,35 @@ class _Loader(importlib.machinery.SourceFileLoader):
             text = importlib.util.decode_source(data)
         except (SyntaxError, UnicodeDecodeError):
             text = data.decode(errors="replace")  # compiling says what is wrong
+        self.text = text
         self._report(self.path, text)
-        return compile(data, self.path, "exec", dont_inherit=True)
+        code = overrides.apply(ast.parse(data, self.path), self._replaced) if self._replaced else data
+        return compile(code, self.path, "exec", dont_inherit=True)
+
+
+def text_of(module: ModuleType) -> str:
+    return module.__loader__.text if isinstance(module.__loader__, _Loader) else ""
+
+
+def import_with(name: str, preset: Mapping[str, object]) -> ModuleType:
+    """Imports a module that starts with these globals."""
+    spec = importlib.util.find_spec(name)
+    assert spec and spec.loader
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    vars(module).update(preset)
+    spec.loader.exec_module(module)
+    return module
 
 
 class Finder:
     """Finds the modules that a problem names, then the user's modules in `folders`."""
 
-    def __init__(self, modules: dict[str, str], folders: list[str], report: Report) -> None:
+    def __init__(
+        self, modules: dict[str, str], folders: list[str], replaced: Mapping[str, object], report: Report
+    ) -> None:
+        """`replaced` holds new values for globals of the `modules`."""
         self._modules = modules
+        self._replaced = replaced
         self._folders = folders
         self._report = report
         self._packages: set[str] = set()
@@ -49,7 +74,9 @@ class Finder:
     ) -> importlib.machinery.ModuleSpec | None:
         if name in self._modules:
             file = self._modules[name]
-            return importlib.util.spec_from_file_location(name, file, loader=_Loader(name, file, self._report))
+            return importlib.util.spec_from_file_location(
+                name, file, loader=_Loader(name, file, self._report, self._replaced)
+            )
         top = name.partition(".")[0]
         if path is not None and top not in self._packages:
             return None
@@ -61,5 +88,5 @@ class Finder:
             return None  # a bare folder must not hide an installed package of its name
         if not any(os.path.abspath(spec.origin or "").startswith(folder + os.sep) for folder in self._folders):
             return None
-        spec.loader = _Loader(name, str(spec.origin), self._report)
+        spec.loader = _Loader(name, str(spec.origin), self._report, {})
         return spec

@@ -29,7 +29,9 @@ class UserCodeError(Exception):
         """The frames, innermost first, and a traceback without the harness's own."""
         trace = traceback.TracebackException.from_exception(self.error)
         trace.stack[:] = [frame for frame in trace.stack if not frame.filename.startswith((_HARNESS, "<frozen"))]
-        frames = [(frame.filename, frame.lineno) for frame in reversed(trace.stack)]
+        # Triton's interpreter wraps the error, and only its cause has the kernel's line.
+        wrapped = trace.__cause__.stack if trace.__cause__ and type(self.error).__name__ == "InterpreterError" else []
+        frames = [(frame.filename, frame.lineno) for frame in reversed([*trace.stack, *wrapped])]
         if isinstance(self.error, SyntaxError):
             frames.insert(0, (self.error.filename or "", self.error.lineno))
         missing = self.error.name if isinstance(self.error, ModuleNotFoundError) else None
@@ -75,5 +77,6 @@ def find_function(module: ModuleType, name: str) -> Callable[..., Any]:
     others = [key for key, value in vars(module).items() if getattr(value, "__module__", None) == module.__name__]
     found = f"It defines {', '.join(others[:8])}. " if others else ""
     raise Refusal.input(
-        f"{module.__file__} defines no function {name}", f"{found}'wafer evaluate make-template DIR' writes an example."
+        f"{module.__file__} defines no {'class' if name[0].isupper() else 'function'} {name}",
+        f"{found}'wafer evaluate make-template DIR' writes an example.",
     )

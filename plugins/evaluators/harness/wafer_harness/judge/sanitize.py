@@ -1,0 +1,118 @@
+"""Calls the kernel once more, in a new process under a checker: compute-sanitizer, or on a CPU ASan and UBSan."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+import os
+import re
+import select
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from wafer_harness.errors import Cancelled, Fault, Refusal
+from wafer_harness.job import Job
+from wafer_harness.judge import stacks
+from wafer_harness.judge.blame import KERNEL
+from wafer_harness.judge.crew import Crew
+from wafer_harness.native import plan, source, toolchain
+from wafer_harness.native.unit import plain_name
+
+_FOUND_ERRORS = 86
+# A kernel under a sanitizer is this many times slower, or so.
+_SLOWDOWN = 20
+_MAX_REPORT = 6000
+_FINDING = re.compile(
+    r"^={9} (?!COMPUTE-SANITIZER|ERROR SUMMARY)(?:Error: )?(?P<nvidia>\S.*)"
+    r"|ERROR: AddressSanitizer: (?P<address>[\w-]+)(?:.*\n(?P<access>(?:READ|WRITE) of size \d+))?"
+    r"|^.*runtime error: (?P<undefined>.*)",
+    re.MULTILINE,
+)
+
+
+class Sanitizer:
+    def __init__(self, job: Job, crew: Crew) -> None:
+        """Raises a Refusal where there is none for this kernel."""
+        self._job = dataclasses.replace(job, build=dataclasses.replace(job.build, sanitized=True))
+        self._crew = crew
+        self._environment = dict(os.environ)
+        if crew.device["kind"] == "cuda":
+            self._use_compute_sanitizer()
+        elif crew.device["kind"] == "cpu" and source.is_native(job.problem.kernel):
+            self._use_address_sanitizer()
+        else:
+            raise Refusal.environment("--sanitize needs an NVIDIA GPU, or a kernel in C++")
+
+    def check(self, case: int, number: int) -> None:
+        """Raises a Fault for what it finds on the inputs of one round."""
+        mailbox = self._crew.leave_inputs(case, number)
+        limit = self._job.compile_timeout + _SLOWDOWN * self._job.problem.cases[case].timeout
+        for name, prefix in self._tools.items():
+            status, log = self._run(prefix, mailbox, limit)
+            if status == 0:
+                continue
+            finding = _FINDING.search(log)
+            if not finding or (status != _FOUND_ERRORS and not finding["nvidia"]):
+                raise Refusal.environment(f"{name} ended with status {status}, and reported no error", log[-2000:])
+            report = log[log.rfind("\n", 0, finding.start()) + 1 :]
+            what = ", ".join(filter(None, finding.groups()))
+            place = stacks.locate(self._frames(report), self._crew.sources)
+            raise Fault("crash", f"{name} found: {what[:300]}", **place, log=report[:_MAX_REPORT], round=number)
+
+    def _use_compute_sanitizer(self) -> None:
+        program = toolchain.find_nvidia_tool("compute-sanitizer")
+        if not program:
+            raise Refusal.environment("--sanitize needs compute-sanitizer", "It comes with the CUDA Toolkit.")
+        # PyTorch's allocator would hide the ends of each buffer inside one large block.
+        self._environment["PYTORCH_NO_CUDA_MEMORY_CACHING"] = "1"
+        options = ["--error-exitcode", str(_FOUND_ERRORS), "--print-limit", "3"]
+        # The libraries of a Python kernel make calls that may fail by design.
+        quiet = [] if source.is_native(self._job.problem.kernel) else ["--report-api-errors", "no"]
+        self._tools = {
+            tool: [program, "--tool", tool, *options, *(quiet if tool == "memcheck" else ())]
+            for tool in self._job.sanitize
+        }
+
+    def _use_address_sanitizer(self) -> None:
+        path = self._job.problem.kernel
+        compiler = plan.for_device(path, source.read(path), self._crew.device, self._job.build).command[0]
+        runtime = subprocess.check_output([compiler, "-print-file-name=libasan.so"], text=True).strip()
+        if not os.path.isabs(runtime) or "clang" in os.path.basename(os.path.realpath(compiler)):
+            raise Refusal.environment(f"--sanitize needs GCC with its libasan, and {compiler} is not that")
+        # It must be the first library in the process, and must find the real C++ runtime behind it.
+        self._environment["LD_PRELOAD"] = f"{runtime} libstdc++.so.6"
+        self._environment["ASAN_OPTIONS"] = f"detect_leaks=0:print_legend=0:handle_abort=1:exitcode={_FOUND_ERRORS}"
+        self._environment["UBSAN_OPTIONS"] = f"exitcode={_FOUND_ERRORS}"
+        self._tools = {"the sanitizer": []}
+
+    def _run(self, prefix: list[str], mailbox: int, limit: float) -> tuple[int, str]:
+        request = {
+            "job": dataclasses.asdict(self._job),
+            "mailbox": mailbox,
+            "map_cuda": self._crew.maps_cuda,
+            "side": KERNEL,
+        }
+        command = [*prefix, sys.executable, str(Path(__file__).parents[2] / "launch.py"), "once"]
+        with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as log:
+            stdin.write(json.dumps(request).encode())
+            stdin.seek(0)
+            process = subprocess.Popen(
+                command, stdin=stdin, stdout=log, stderr=log, env=self._environment, pass_fds=[mailbox]
+            )
+            deadline = time.monotonic() + limit
+            while process.poll() is None:
+                if select.select([0], [], [], 0.05)[0] and not os.read(0, 4096):
+                    raise Cancelled
+                if time.monotonic() > deadline:
+                    raise Refusal.environment(f"the sanitizer took over {limit:g} s", "Use a smaller --case.")
+            log.seek(max(0, log.seek(0, os.SEEK_END) - (1 << 20)))
+            return process.returncode, log.read().decode(errors="replace")
+
+    def _frames(self, report: str) -> list[stacks.Frame]:
+        """Each mention of one of the user's files, which compute-sanitizer gives without its folder."""
+        names = {os.path.basename(plain_name(path)): path for path in reversed(self._crew.sources)}
+        mentions = re.findall(rf"(?<![\w.-])({'|'.join(map(re.escape, names))}):(\d+)", report)
+        return [(names[name], int(line)) for name, line in mentions]

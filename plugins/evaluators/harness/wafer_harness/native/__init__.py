@@ -1,0 +1,1 @@
+"""Kernels in CUDA, HIP and C++: compiling them, and calling their `solve`."""

@@ -1,0 +1,2 @@
+wafer_builtin_plugin(kernelbench SOURCES catalog.cpp commands.cpp plugin.cpp
+                     FILES template/example_model.py template/example_model_new.py COMMON problem)
