@@ -1,4 +1,5 @@
 add_subdirectory(common)
+add_subdirectory(challenges)
 add_subdirectory(evaluators/evaluate)
 add_subdirectory(evaluators/gpumode)
 add_subdirectory(evaluators/harness)

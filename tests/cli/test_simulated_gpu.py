@@ -1,9 +1,11 @@
 """The GPU logic, end to end, on tests/support/simulated_gpu.py. Times here are the simulation's, not the host's."""
 
+import os
+
 import pytest
 
 from driver import VERDICT_CASES
-from problems import DOUBLE, ROOT
+from problems import ADD, DOUBLE, RIGHT_SOLVE, ROOT
 
 HEADER = "import time, simulated_gpu as gpu\ndouble = lambda x: x * 2\nside = gpu.Stream()\n"
 
@@ -144,3 +146,64 @@ def test_the_gpu_can_be_chosen_or_refused(on_gpu):
 @pytest.mark.parametrize("case", VERDICT_CASES, ids=lambda case: case.name)
 def test_verdict(on_gpu, wafer, case):
     assert wafer.judge_verdict_case(case, "--device", "cuda", "--benchmark-seconds", 0.2) is None
+
+
+STAND_IN_NVCC = """#!/bin/sh
+for word; do
+  shift
+  case $word in -gencode* | -lineinfo | --ex* | -X*) ;; *.cu) set -- "$@" -x c++ "$word" ;; *) set -- "$@" "$word" ;; esac
+done
+exec c++ -fPIC "$@"
+"""
+# Its first lines have the form of compute-sanitizer's.
+STAND_IN_SANITIZER = """#!/bin/sh
+tool=$2
+shift 6
+"$@" || exit
+echo "========= COMPUTE-SANITIZER"
+[ "$tool" = racecheck ] && [ "$PYTORCH_NO_CUDA_MEMORY_CACHING" ] || exit 0
+echo "========= Error: Race reported between Write access at k(float *)+0x70 in kernel.cu:3"
+exit 86
+"""
+WITH_STREAM = "struct CUstream_st;\n" + RIGHT_SOLVE.replace(
+    "int n) {", "int n, CUstream_st* s) { if (long(s) != 0x5EED) return;"
+)
+
+
+@pytest.fixture
+def stand_ins(wafer, on_gpu):
+    """Evaluates host code in a .cu file. It runs at once, on the simulated GPU's memory."""
+    for name, script in {"nvcc": STAND_IN_NVCC, "compute-sanitizer": STAND_IN_SANITIZER}.items():
+        (wafer.folder / name).write_text(script)
+        (wafer.folder / name).chmod(0o755)
+
+    def evaluate(source, *words, n=1001, **env):
+        kernel = wafer.native(ADD, source, [{"n": n}], "kernel.cu")
+        return wafer.json("evaluate", kernel, *words, env={"PATH": f"{wafer.folder}:{os.environ['PATH']}", **env})
+
+    return evaluate
+
+
+@pytest.mark.parametrize(
+    ("n", "settings", "way"),
+    [
+        (1001, {}, ("together", "host")),
+        (1 << 21, {}, ("together", "device")),
+        (1001, {"SIMULATED_ONE_CONTEXT": 1}, ("one context", "host")),
+    ],
+)
+def test_a_native_kernel_gets_the_stream_and_guarded_device_memory(stand_ins, n, settings, way):
+    result = stand_ins(WITH_STREAM, "--benchmark", "--benchmark-seconds", "0.1", n=n, **settings)
+    assert (result["failure"], result["environment"]["sharing"], result["environment"]["hand_over"]) == (None, *way)
+    assert "code=sm_90a" in result["build"]["command"]
+    assert "out of bounds" in stand_ins(WITH_STREAM.replace("i < n", "i <= n"), n=n, **settings)["failure"]["message"]
+
+
+def test_the_sanitizers_findings_become_a_verdict(stand_ins):
+    assert stand_ins(WITH_STREAM, "--sanitize")["exit"] == 0
+    failure = stand_ins(WITH_STREAM, "--sanitize-tool", "memcheck", "--sanitize-tool", "racecheck")["failure"]
+    assert (failure["kind"], failure["line"], failure["message"][:30]) == ("crash", 3, "racecheck found: Race reported")
+
+
+def test_plain_cpp_runs_on_the_cpu_beside_a_gpu(wafer, on_gpu):
+    assert wafer.json("evaluate", wafer.native(ADD, RIGHT_SOLVE))["device"] == "cpu"

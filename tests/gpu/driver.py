@@ -57,6 +57,13 @@ class Wafer:
             (folder / "test_cases.json").write_text(json.dumps(list(cases)))
         return folder
 
+    def native(self, reference, source, cases=({},), name="kernel.cpp"):
+        """The same with a native kernel, whose path it returns."""
+        folder = self.problem(reference, "", cases)
+        (folder / "kernel.py").unlink()
+        (folder / name).write_text(textwrap.dedent(source).lstrip("\n"))
+        return folder / name
+
     def judge_verdict_case(self, case, *words):
         """Evaluates a case of the verdict suite. Returns what is wrong with the verdict, or None."""
         folder = tempfile.mkdtemp(dir=self.folder)

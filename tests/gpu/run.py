@@ -7,6 +7,8 @@ Other arguments go to unittest, such as `-k side_stream`.
 import argparse
 import importlib.util
 import json
+import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -49,6 +51,24 @@ import json, sys, triton.testing, reference
 data = reference.generate_input(seed=0, **json.loads(sys.argv[1]))
 print(triton.testing.do_bench(lambda: reference.ref_kernel(data), warmup=200, return_mode="median") * 1e6)
 """
+
+
+NATIVE = """
+#ifdef __HIP__
+#include <hip/hip_runtime.h>
+#endif
+__global__ void twice(const float* x, float* y, int n) {{
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  {statement}
+}}
+extern "C" void solve(const float* x, float* y, int n) {{ twice<<<n / {block} + 1, {block}>>>(x, y, n); }}
+"""
+IS_ROCM = os.path.exists("/dev/kfd")
+SANITIZERS = ("compute-sanitizer", "/usr/local/cuda/bin/compute-sanitizer")
+needs_compiler = unittest.skipUnless(
+    any(map(shutil.which, ("nvcc", "/usr/local/cuda/bin/nvcc", "hipcc", "/opt/rocm/bin/hipcc"))),
+    "there is no nvcc or hipcc",
+)
 
 
 class OnTheDevice(unittest.TestCase):
@@ -128,6 +148,55 @@ class OnTheDevice(unittest.TestCase):
                 theirs = float(subprocess.check_output(command, cwd=self.folder, text=True).split()[-1])
                 print(f"\n  {case}: {ours / 1000:.1f} µs, do_bench {theirs / 1000:.1f} µs")
                 self.assertAlmostEqual(ours, theirs, delta=0.15 * theirs + 3000)
+
+    def native(self, statement, *words, block=256):
+        source = NATIVE.format(statement=statement, block=block)
+        kernel = self.wafer.native(DOUBLE, source, [{"n": 1_000_003}], "kernel.hip" if IS_ROCM else "kernel.cu")
+        result = self.wafer.json("evaluate", kernel, *words)
+        self.assertNotIn("error", result)
+        return result
+
+    def template(self, *words):
+        folder = tempfile.mkdtemp(dir=self.wafer.folder)
+        self.wafer.run("evaluate", "make-template", folder, *words)
+        result = self.wafer.json("evaluate", folder, "--benchmark", "--device", options.device)
+        self.assertEqual(result["exit"], 0, result)
+        return result
+
+    def test_the_kernelbench_template(self):
+        self.assertGreater(self.template("--evaluator", "kernelbench")["benchmark"]["speedup"], 0.5)
+
+    @needs_gpu
+    @unittest.skipUnless(importlib.util.find_spec("triton"), "Triton is not installed")
+    def test_the_triton_template_is_timed_without_its_compilation(self):
+        result = self.template("--lang", "triton")
+        self.assertGreater(result["benchmark"]["speedup"], 1)
+        self.assertLess(max(result["cases"][-1]["benchmark"]["samples_ns"]["kernel"]), 20e6)
+
+    @needs_gpu
+    @needs_compiler
+    def test_native_kernels_pass_and_are_timed(self):
+        self.assertFalse(self.template("--lang", "hip" if IS_ROCM else "cuda")["cases"][-1]["benchmark"]["strict"])
+        self.assertAlmostEqual(
+            self.native("if (i < n) y[i] = 2 * x[i];", "--benchmark")["benchmark"]["speedup"], 1, delta=0.5
+        )
+
+    @needs_gpu
+    @needs_compiler
+    def test_native_faults_are_told_apart(self):
+        for statement, block, words in (
+            ("y[i] = 2 * x[i];", 256, "out of bounds"),
+            ("if (i < n) atomicAdd(y + i, 2 * x[i]);", 256, "poisoned"),
+            ("if (i < n) y[i] = 2 * x[i];", 4096, "a launch"),
+        ):
+            with self.subTest(words):
+                failure = self.native(statement, block=block)["failure"]
+                self.assertIn(words, f"{failure['message']} {failure['hint']}")
+
+    @needs_gpu
+    @unittest.skipUnless(any(map(shutil.which, SANITIZERS)), "there is no compute-sanitizer")
+    def test_the_sanitizer_finds_the_line(self):
+        self.assertEqual(self.native("y[i] = 2 * x[i];", "--sanitize")["failure"]["line"], 6)
 
 
 if __name__ == "__main__":

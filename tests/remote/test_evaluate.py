@@ -5,7 +5,7 @@ import signal
 import pytest
 
 from laptop import PYTHON, Laptop
-from problems import DOUBLE, RIGHT, is_alive, wait_for
+from problems import ADD, DOUBLE, RIGHT, RIGHT_SOLVE, is_alive, wait_for
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -97,3 +97,17 @@ def test_watch_outlasts_a_cut_link(laptop, link):
     assert next(line for line in process.stdout if line.startswith(("FAIL", "ERROR"))).startswith("FAIL")
     process.send_signal(signal.SIGINT)
     process.communicate()
+
+
+def test_a_native_kernel_is_built_on_the_target_with_its_headers(remote):
+    kernel = remote.native(ADD, "#include <deep/sign.h>\n" + RIGHT_SOLVE.replace("b[i]", "SIGN b[i]"))
+    for definition, kind in (("+", None), ("-", "mismatch"), ("?", "compile")):
+        remote.write({"library/deep/sign.h": f"#define SIGN {definition}"})
+        failure = remote.json("evaluate", kernel, "-I", "library")["failure"] or {}
+        assert failure.get("kind") == kind
+    assert failure["file"] == str(kernel)
+    assert not (remote.home / "state/kernels").exists()
+
+    remote.write({"library/deep/sign.h": "#define SIGN +"})
+    remote.run("evaluate", kernel, "-I", "library", "--compile-only", "--keep", ".")
+    assert "solve:" in (remote.folder / "kernel.native.s").read_text()

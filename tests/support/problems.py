@@ -14,6 +14,15 @@ def ref_kernel(x):
 """
 RIGHT = "def custom_kernel(x): return x + x"
 WRONG = "def custom_kernel(x): return x + 1"
+ADD = """
+def generate_input(n=1001, seed=0):
+    return torch.randn(n), torch.randn(n)
+def ref_kernel(data):
+    a, b = data
+    return a + b
+"""
+SOLVE = 'extern "C" void solve(const float* a, const float* b, float* sum, int n) {\n'
+RIGHT_SOLVE = SOLVE + "for (int i = 0; i < n; ++i) sum[i] = a[i] + b[i];\n}"
 
 
 def is_alive(pid):

@@ -131,7 +131,7 @@ class Runtime:
                 raise RuntimeError("CUDA error: CUDA-capable device(s) is/are busy or unavailable") from None
 
     def describe(self):
-        return {"kind": "cuda", "name": f"Simulated GPU {os.environ.get('CUDA_VISIBLE_DEVICES', '0')}"}
+        return {"kind": "cuda", "arch": "sm_90", "name": f"Simulated GPU {os.environ.get('CUDA_VISIBLE_DEVICES', '0')}"}
 
     def cache_bytes(self):
         return CACHE_BYTES
@@ -179,6 +179,9 @@ class Runtime:
 
     def synchronize(self):
         _wait_until(max(stream.tail for stream in _streams))
+
+    def stream_handle(self):
+        return 0x5EED
 
     def reset_persisting_lines(self):
         _State.persisting = False

@@ -34,8 +34,8 @@ Json attempt(const Context& context, const Solution& solution, const Json& argum
   } catch (const Error& error) {
     // Every other solution would end in the same way.
     if (error.status() == WAFER_INTERRUPTED || error.type() == "connection") {
-      throw Error(error.status(), error.type(), error.what(),
-                  error.hint() + (error.hint().empty() ? "" : " ") + "--resume goes on from here.");
+      context.tell("--resume goes on from here.");
+      throw;
     }
     return Object{{"status", "error"}, {"error", to_json(error)}};
   }

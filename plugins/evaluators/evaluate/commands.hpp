@@ -19,6 +19,9 @@ Result evaluate_batch(const Context& context, const Json& arguments);
 /// Evaluates until interrupted, again after each save. Once it has started, an error is shown and waited out.
 [[noreturn]] void watch(const Context& context, const Json& arguments);
 
+/// Runs a command, and prints its start and its end as lines of JSON in place of a report.
+Result as_events(const Context& context, const std::function<Result()>& command);
+
 Result make_template(const Context& context, const Json& arguments);
 
 Result list_runs(const Context& context, const Json& arguments);

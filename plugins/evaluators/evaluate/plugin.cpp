@@ -7,7 +7,8 @@ WAFER_PLUGIN(plugin) {
   using namespace wafer::evaluate;
   plugin.command("evaluate", [](const wafer::Context& context, const wafer::Json& arguments) {
     if (wafer::flag(arguments, "watch")) watch(context, arguments);
-    return evaluate_once(context, arguments, describe_problem(context, arguments));
+    const auto once = [&] { return evaluate_once(context, arguments, describe_problem(context, arguments)); };
+    return wafer::flag(arguments, "jsonl") ? as_events(context, once) : once();
   });
   plugin.command("evaluate batch", evaluate_batch);
   plugin.command("evaluate make-template", make_template);

@@ -70,6 +70,7 @@ Result describe_error(const Error& error) {
 }  // namespace
 
 void watch(const Context& context, const Json& arguments) {
+  if (flag(arguments, "jsonl")) throw usage_error("--jsonl is for one evaluation, and not for --watch");
   // A mistake in the options is not one that saving a file could mend.
   make_job(context, arguments, describe_problem(context, arguments));
 

@@ -12,8 +12,6 @@ from types import SimpleNamespace
 
 import torch
 
-INTERPRETER_FILE = "/triton/runtime/interpreter.py"
-
 _IMPORT = re.compile(r"^\s*(import|from)\s+triton\b", re.MULTILINE)
 
 

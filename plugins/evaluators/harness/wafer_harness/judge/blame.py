@@ -7,7 +7,6 @@ import sys
 
 from wafer_harness.channel import Message
 from wafer_harness.devices.cuda_on_cpu import NO_GPU
-from wafer_harness.devices.triton_on_cpu import INTERPRETER_FILE
 from wafer_harness.errors import Crowded, Fault, Refusal
 from wafer_harness.job import Job
 from wafer_harness.judge import stacks
@@ -41,7 +40,7 @@ class Blame:
             return Refusal.environment(f"{self._subject(role)} {lost.message}", _SMALLER)
         if step == "open":
             return Refusal.environment(f"a process {lost.message} while opening the device", "Run 'wafer doctor'.")
-        if lost.kind == "timeout" and any(file.endswith(INTERPRETER_FILE) for file, _ in lost.frames):
+        if lost.kind == "timeout" and stacks.is_interpreting(lost.frames):
             return Refusal.environment(
                 f"{self._subject(role)} {lost.message}, in Triton's interpreter, which is far slower than a GPU",
                 "Use a smaller case (--case or --set), a longer --timeout, or a GPU.",

@@ -25,6 +25,7 @@ _FOUND_ERRORS = 86
 # A kernel under a sanitizer is this many times slower, or so.
 _SLOWDOWN = 20
 _MAX_REPORT = 6000
+_FRAME = re.compile(r"^ +#\d+ 0x|Host Frame:")
 _FINDING = re.compile(
     r"^={9} (?!COMPUTE-SANITIZER|ERROR SUMMARY)(?:Error: )?(?P<nvidia>\S.*)"
     r"|ERROR: AddressSanitizer: (?P<address>[\w-]+)(?:.*\n(?P<access>(?:READ|WRITE) of size \d+))?"
@@ -60,7 +61,7 @@ class Sanitizer:
             report = log[log.rfind("\n", 0, finding.start()) + 1 :]
             what = ", ".join(filter(None, finding.groups()))
             place = stacks.locate(self._frames(report), self._crew.sources)
-            raise Fault("crash", f"{name} found: {what[:300]}", **place, log=report[:_MAX_REPORT], round=number)
+            raise Fault("crash", f"{name} found: {what[:300]}", **place, log=self._shorten(report), round=number)
 
     def _use_compute_sanitizer(self) -> None:
         program = toolchain.find_nvidia_tool("compute-sanitizer")
@@ -110,6 +111,11 @@ class Sanitizer:
                     raise Refusal.environment(f"the sanitizer took over {limit:g} s", "Use a smaller --case.")
             log.seek(max(0, log.seek(0, os.SEEK_END) - (1 << 20)))
             return process.returncode, log.read().decode(errors="replace")
+
+    def _shorten(self, report: str) -> str:
+        """Leaves out the frames of Python and of the harness, and ASan's picture of its own memory."""
+        lines = report.partition("Shadow bytes around")[0].splitlines()
+        return "\n".join(line for line in lines if not _FRAME.search(line) or self._frames(line))[:_MAX_REPORT]
 
     def _frames(self, report: str) -> list[stacks.Frame]:
         """Each mention of one of the user's files, which compute-sanitizer gives without its folder."""

@@ -60,8 +60,14 @@ def locate(frames: Iterable[Sequence[Any]], sources: dict[str, str]) -> dict[str
     return {}
 
 
+def is_interpreting(frames: list[Frame]) -> bool:
+    return any(file.endswith("/triton/runtime/interpreter.py") for file, _ in frames)
+
+
 def is_compiling(pid: int, frames: list[Frame], sources: dict[str, str]) -> bool:
     """Whether a worker is in a compiler, or is importing a library for the user's code."""
+    if is_interpreting(frames):  # perhaps below the autotuner
+        return False
     for file, _ in frames:
         if file in sources:
             break

@@ -87,8 +87,8 @@ class NativeEntry(Entry):
             tensors.append(buffer.tensor.view(output.shape))
         return Outputs(self._outline.tree, tensors)
 
-    def inspect(self, returned: object) -> None:
-        self._library.check(returned)
+    def inspect(self) -> None:
+        self._library.check()
         for name, buffer in self._buffers.values():
             buffer.check(name)
 

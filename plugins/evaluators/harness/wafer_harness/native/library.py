@@ -22,6 +22,10 @@ class _Slot(ctypes.Structure):
     _fields_ = [("pointer", ctypes.c_void_p), ("integer", ctypes.c_longlong), ("real", ctypes.c_double)]
 
 
+class _Outcome(ctypes.Structure):
+    _fields_ = [("status", ctypes.c_longlong), ("thrown", ctypes.c_char_p), ("launch_error", ctypes.c_char_p)]
+
+
 class _Parameter(ctypes.Structure):
     _fields_ = [
         ("type", ctypes.c_char_p),
@@ -40,8 +44,7 @@ class Library:
         except OSError as error:
             message = re.sub(r"\b_Z\w+", lambda name: demangle(name[0]), str(error).removeprefix(built.library + ": "))
             raise Fault("compile", message, hint="Define it, or link its library, as in --flags=-lcublas.") from None
-        self._library.wafer_launch_error.restype = ctypes.c_char_p
-        self._status = ctypes.c_longlong()
+        self._outcome = _Outcome()
         self.parameters = None if built.names is None else self._describe(built.names)
         stack_dump.add_native_frames(self._library.wafer_trace, ctypes.c_int.in_dll(self._library, "wafer_trace_file"))
 
@@ -52,20 +55,20 @@ class Library:
             slot.real = value
             if isinstance(value, int):
                 slot.pointer = slot.integer = value
-        return partial(self._library.wafer_call, slots, ctypes.byref(self._status))
+        return partial(self._library.wafer_call, slots, ctypes.byref(self._outcome))
 
-    def check(self, returned: object) -> None:
-        """Raises a Fault if the call that returned this went wrong."""
-        if isinstance(returned, bytes):
-            raise Fault("crash", f"threw an exception: {returned.decode(errors='replace')[:2000]}")
-        if error := self._library.wafer_launch_error():
+    def check(self) -> None:
+        """Raises a Fault if the last call went wrong."""
+        if (thrown := self._outcome.thrown) is not None:
+            raise Fault("crash", f"threw an exception: {thrown.decode(errors='replace')[:2000]}")
+        if error := self._outcome.launch_error:
             hint = "Check the grid, the block and the shared memory of each launch, and that the driver is new enough."
             raise Fault("crash", f"a launch or a call of the runtime failed: {error.decode()}", hint=hint)
-        if self._status.value:
-            raise Fault("crash", f"solve returned the status {self._status.value}, where 0 means success")
+        if self._outcome.status:
+            raise Fault("crash", f"solve returned the status {self._outcome.status}, where 0 means success")
 
     def _describe(self, names: list[str]) -> list[Parameter]:
-        self._library.wafer_call.restype = ctypes.c_char_p
+        self._library.wafer_call.restype = None
         found = (_Parameter * _MAX_PARAMETERS)()
         count = self._library.wafer_describe(found, _MAX_PARAMETERS)
         if count != len(names) or count > _MAX_PARAMETERS:

@@ -1,5 +1,6 @@
 // The harness compiles a kernel's file between this and shim_tail.hpp, so the compiler itself works out the types of
 // solve's parameters. All that can stand before the kernel does, out of reach of its macros. library.py is the caller.
+// What the tail must name has a prefix, for the same reason.
 #include <execinfo.h>
 
 #include <exception>
@@ -11,19 +12,25 @@
 namespace wafer_shim {
 
 /// One argument, in each form that its parameter might take.
-struct Slot {
+struct WaferSlot {
   void* pointer;
   long long integer;
   double real;
 };
 
 /// A parameter. For a pointer, all but `is_pointer` is about what it points to.
-struct Parameter {
+struct WaferParameter {
   const char* type;  // a function's name that has the type's in it
   char kind;         // b(ool), i(nteger), u(nsigned), f(loating), v(oid) or o(ther)
   int bytes;
   bool is_pointer;
   bool is_const;
+};
+
+struct WaferOutcome {
+  long long wafer_status;
+  const char* wafer_thrown;
+  const char* wafer_launch_error;
 };
 
 template <class Type>
@@ -32,11 +39,11 @@ const char* name_of() {
 }
 
 template <class Type>
-Parameter describe() {
+WaferParameter describe() {
   using Target = std::remove_pointer_t<Type>;
   using Plain = std::remove_cv_t<Target>;
-  Parameter found{name_of<Plain>(), std::is_void_v<Plain> ? 'v' : 'o', 0, std::is_pointer_v<Type>,
-                  std::is_const_v<Target>};
+  WaferParameter found{name_of<Plain>(), std::is_void_v<Plain> ? 'v' : 'o', 0, std::is_pointer_v<Type>,
+                       std::is_const_v<Target>};
   if constexpr (std::is_arithmetic_v<Plain> || std::is_enum_v<Plain>) {
     found.bytes = sizeof(Plain);
     found.kind = std::is_same_v<Plain, bool>       ? 'b'
@@ -48,7 +55,7 @@ Parameter describe() {
 }
 
 template <class Type>
-Type convert(const Slot& slot) {
+Type convert(const WaferSlot& slot) {
   if constexpr (std::is_pointer_v<Type>) {
     return reinterpret_cast<Type>(slot.pointer);
   } else if constexpr (std::is_integral_v<Type> || std::is_enum_v<Type>) {
@@ -63,14 +70,14 @@ Type convert(const Slot& slot) {
 }
 
 template <class Status, class... Types>
-int describe_all(Status (*)(Types...), Parameter* parameters, int room) {
-  const Parameter all[] = {describe<Types>()..., {}};
+int wafer_describe_all(Status (*)(Types...), WaferParameter* parameters, int room) {
+  const WaferParameter all[] = {describe<Types>()..., {}};
   for (int i = 0; i < room && all[i].type; ++i) parameters[i] = all[i];
   return sizeof...(Types);
 }
 
 template <class Status, class... Types, std::size_t... index>
-long long spread(Status (*function)(Types...), [[maybe_unused]] const Slot* slots, std::index_sequence<index...>) {
+long long spread(Status (*function)(Types...), [[maybe_unused]] const WaferSlot* slots, std::index_sequence<index...>) {
   if constexpr (std::is_same_v<Status, int> || std::is_enum_v<Status>) {
     return static_cast<long long>(function(convert<Types>(slots[index])...));
   } else {
@@ -80,7 +87,8 @@ long long spread(Status (*function)(Types...), [[maybe_unused]] const Slot* slot
 
 /// Returns what was thrown, or null. Inlined into an exported function, it would be missing from a stack trace.
 template <class Status, class... Types>
-__attribute__((noinline)) const char* call(Status (*function)(Types...), const Slot* slots, long long* status) {
+__attribute__((noinline)) const char* wafer_invoke(Status (*function)(Types...), const WaferSlot* slots,
+                                                   long long* status) {
   static std::exception_ptr kept;  // and with it the message
   try {
     *status = spread(function, slots, std::index_sequence_for<Types...>());

@@ -13,8 +13,9 @@ extern "C" __device__ inline void __atomic_work_item_fence(__cl_mem_fence_flags,
 #endif
 #endif
 
-// A static CUDA runtime keeps its errors to itself, so only code in this library can read them.
-WAFER_EXPORT const char* wafer_launch_error() {
+#ifdef WAFER_CALLS_SOLVE
+// Reads and clears. A static CUDA runtime keeps its errors to itself, so only code in this library can do that.
+static const char* wafer_take_error() {
 #if defined(__HIP__)
   if (const hipError_t wafer_error = hipGetLastError()) return hipGetErrorString(wafer_error);
 #elif defined(__CUDACC__)
@@ -23,12 +24,13 @@ WAFER_EXPORT const char* wafer_launch_error() {
   return nullptr;
 }
 
-#ifdef WAFER_CALLS_SOLVE
-WAFER_EXPORT int wafer_describe(wafer_shim::Parameter* wafer_parameters, int wafer_room) {
-  return wafer_shim::describe_all(solve, wafer_parameters, wafer_room);
+WAFER_EXPORT int wafer_describe(wafer_shim::WaferParameter* wafer_parameters, int wafer_room) {
+  return wafer_shim::wafer_describe_all(solve, wafer_parameters, wafer_room);
 }
 
-WAFER_EXPORT const char* wafer_call(const wafer_shim::Slot* wafer_slots, long long* wafer_status) {
-  return wafer_shim::call(solve, wafer_slots, wafer_status);
+WAFER_EXPORT void wafer_call(const wafer_shim::WaferSlot* wafer_slots, wafer_shim::WaferOutcome* wafer_outcome) {
+  wafer_take_error();  // HIP's runtime is shared with PyTorch, which may have left one
+  wafer_outcome->wafer_thrown = wafer_shim::wafer_invoke(solve, wafer_slots, &wafer_outcome->wafer_status);
+  wafer_outcome->wafer_launch_error = wafer_take_error();
 }
 #endif

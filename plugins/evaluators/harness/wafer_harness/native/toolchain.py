@@ -63,7 +63,8 @@ def choose(language: Language, arch: str | None, build: Build) -> Toolchain:
 
     program = _find(language, build.compiler)
     defaults = unless("-O", "-O3") + unless("--?std", "-std=c++20" if language is Language.CPP else "-std=c++17")
-    host = ["-fPIC", "-fvisibility=hidden", "-g1"]
+    # Line tables say where it crashed. With DWARF 5, addr2line 2.40 names the wrong file.
+    host = ["-fPIC", "-fvisibility=hidden", "-gdwarf-4", "-g1"]
     if language is Language.CPP:
         checks = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-g"] if build.sanitized else []
         target = unless("-march|-mcpu", f"-march={arch or 'native'}")

@@ -88,7 +88,7 @@ class Unit:
                 for pid in [each.pid for each in processes.descendants(process.pid)] + [process.pid]:
                     os.kill(pid, signal.SIGKILL)
                 raise Fault("timeout", f"was still compiling after {self._seconds:g} s (--compile-timeout)") from None
-        log = self.restore(output.decode(errors="replace"))
+        log = self.restore(output.decode(errors="replace")).replace(self.file, self._path)
         if process.returncode != 0:
             raise diagnostics.failure(log, self._path, self._text, command[0], process.returncode)
         return log

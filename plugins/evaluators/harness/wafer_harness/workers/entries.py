@@ -34,7 +34,7 @@ class Entry(ABC):
     def release(self) -> None:
         """Frees the buffers."""
 
-    def inspect(self, returned: object) -> None:  # noqa: B027
+    def inspect(self) -> None:  # noqa: B027
         """Raises a Fault for damage that the finished call has done."""
 
     def describe(self) -> Message:

@@ -99,7 +99,7 @@ class Runner(Role):
             arrived = Inputs.receive(self._mailbox(slot))
         output, timing = self._call(arrived, refill, timed, strict)
         with out_of_sight():
-            self._entry.inspect(output)
+            self._entry.inspect()
             self._entry.outputs(output).send(self._mailbox(slot))
         self._seal.check()
         return timing
@@ -129,7 +129,7 @@ class Runner(Role):
             with out_of_sight():
                 snapshot = self._entry.outputs(output).snapshot(self.device)
         with out_of_sight():
-            self._entry.inspect(output)
+            self._entry.inspect()
             snapshot.send(self._mailbox(slot))
         return {}
 
