@@ -126,7 +126,8 @@ def test_a_native_kernel_gets_the_weights_after_the_inputs(wafer):
     body = """{
       for (int i = 0; i < batch_size * out_features; ++i) {
         float sum = linear_bias[i % out_features];
-        for (int j = 0; j < in_features; ++j) sum += x[i / out_features * in_features + j] * linear_weight[i % out_features * in_features + j];
+        const float* weights = linear_weight + i % out_features * in_features;
+        for (int j = 0; j < in_features; ++j) sum += x[i / out_features * in_features + j] * weights[j];
         output[i] = sum / (1 + __builtin_expf(-sum));
       }
     }"""

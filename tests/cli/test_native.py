@@ -25,7 +25,8 @@ def test_numbers_go_by_name_in_any_case_order_and_type(wafer):
         return torch.randn(Cols, rows).double().t(), {"index": torch.randperm(rows), "scale": float(torch.rand(()))}
     def ref_kernel(data):
         x, extra = data
-        return {"moved": x[extra["index"]] * extra["scale"] + 0.25, "more": (extra["index"] > 1, extra["index"].short())}
+        index = extra["index"]
+        return {"moved": x[index] * extra["scale"] + 0.25, "more": (index > 1, index.short())}
     """
     source = """
     #include <cstddef>
@@ -87,7 +88,8 @@ def test_buffers_in_place_and_of_other_kinds(wafer, inputs, body, parameters, st
 
 def test_a_workspace_has_its_size_and_remembers_nothing(wafer):
     source = """
-    extern "C" int solve(float* a, float* b, float* sum, unsigned char* workspace, long workspace_bytes, int n, void* stream) {
+    extern "C" int solve(float* a, float* b, float* sum, unsigned char* workspace, long workspace_bytes, int n,
+                         void* stream) {
       if (workspace_bytes != 1 << 19 || workspace[workspace_bytes - 1] == 1) return 7;
       workspace[workspace_bytes - 1] = 1;
       for (int i = 0; i < n; ++i) sum[i] = a[i] + b[i];

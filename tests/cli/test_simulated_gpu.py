@@ -151,7 +151,11 @@ def test_verdict(on_gpu, wafer, case):
 STAND_IN_NVCC = """#!/bin/sh
 for word; do
   shift
-  case $word in -gencode* | -lineinfo | --ex* | -X*) ;; *.cu) set -- "$@" -x c++ "$word" ;; *) set -- "$@" "$word" ;; esac
+  case $word in
+    -gencode* | -lineinfo | --ex* | -X*) ;;
+    *.cu) set -- "$@" -x c++ "$word" ;;
+    *) set -- "$@" "$word" ;;
+  esac
 done
 exec c++ -fPIC "$@"
 """

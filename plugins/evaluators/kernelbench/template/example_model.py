@@ -16,8 +16,8 @@ class Model(nn.Module):
         self.linear = nn.Linear(in_features, out_features)
 
     def forward(self, x: torch.Tensor) -> torch.Tensor:
-        x = self.linear(x)
-        return x * torch.sigmoid(x)
+        y: torch.Tensor = self.linear(x)
+        return y * torch.sigmoid(y)
 
 
 def get_inputs() -> list[torch.Tensor]:

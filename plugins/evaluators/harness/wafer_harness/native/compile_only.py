@@ -25,7 +25,8 @@ def compile_only(job: Job, progress: Callable[[str], None]) -> dict[str, object]
     text = source.read(path)
     result: dict[str, Any] = {"status": "success", "target": job.target, "failure": None}
     result |= {"kernels": [], "builds": [], "assembly": {}, "warnings": []}
-    archs = list(dict.fromkeys(job.build.archs)) or [_own_arch(source.language_of(path, text, None))]
+    named: list[str | None] = [*dict.fromkeys(job.build.archs)]
+    archs = named or [_own_arch(source.language_of(path, text, None))]
     toolchains = [plan.for_arch(path, text, arch, job.build) for arch in archs]
     if archs == [None] and toolchains[0].language is not Language.CPP:
         result["warnings"].append(f"there is no such GPU here and no --arch, so it was built for {toolchains[0].arch}")

@@ -54,7 +54,8 @@ class NativeEntry(Entry):
         self._workspace_bytes = int(job.build.workspace_mib * (1 << 20))
         # A sanitizer sees only what lies beyond the allocation.
         self._guard = 0 if job.build.sanitized else GUARD_BYTES
-        self.release()
+        self._buffers: dict[tuple[Use, str], tuple[str, Buffer]] = {}
+        self._shape: object = None
 
     def describe(self) -> Message:
         return {"build": self._notes}
@@ -93,8 +94,7 @@ class NativeEntry(Entry):
             buffer.check(name)
 
     def release(self) -> None:
-        self._buffers: dict[tuple[Use, str], tuple[str, Buffer]] = {}
-        self._shape: object = None
+        self._buffers, self._shape = {}, None
 
     def _read(self, inputs: Inputs) -> Arguments:
         arguments = inputs.build()
@@ -102,7 +102,8 @@ class NativeEntry(Entry):
         return arguments._replace(numbers={**arguments.numbers, signature.WORKSPACE_BYTES: self._workspace_bytes})
 
     def _allocate(self, binding: Binding, number: int, arguments: Arguments) -> Buffer:
-        dtype, shape = torch.uint8, tuple([self._workspace_bytes])
+        dtype = torch.uint8
+        shape: tuple[int, ...] = (self._workspace_bytes,)
         if binding.use is Use.INPUT:
             dtype, shape = arguments.tensors[binding.key].dtype, tuple(arguments.tensors[binding.key].shape)
         elif binding.use is Use.OUTPUT:

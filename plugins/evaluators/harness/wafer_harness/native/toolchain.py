@@ -75,10 +75,7 @@ def choose(language: Language, arch: str | None, build: Build) -> Toolchain:
         target = ["-x", "hip", f"--offload-arch={arch}", *_bare_clang_flags(program, arch)]
         return Toolchain(language, arch, [program, *target, *defaults, *host, *own], linked)
 
-    if re.fullmatch(r"sm_\d+", arch) and int(arch[3:]) >= _FIRST_SPECIFIC_SM:
-        real = arch + "a"
-    else:
-        real = arch
+    real = arch + "a" if re.fullmatch(r"sm_\d+", arch) and int(arch[3:]) >= _FIRST_SPECIFIC_SM else arch
     target = unless("--?(arch|gencode|gpu-architecture|generate-code)", f"-gencode=arch=compute_{real[3:]},code={real}")
     flags = ["-lineinfo", "--expt-relaxed-constexpr", "--extended-lambda", "-Xptxas=-v", "-Xcompiler=" + ",".join(host)]
     root = os.path.dirname(os.path.dirname(os.path.realpath(program)))
