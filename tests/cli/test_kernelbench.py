@@ -69,6 +69,15 @@ def test_leaving_batch_norm_out_fails_unless_asked_for(wafer):
     assert evaluate(wafer, "--model-mode", "train", state=FOLDED, expression="x * self.scale + self.shift")["exit"] == 1
 
 
+def test_evaluation_mode_rescues_nothing_where_its_signal_has_died_out(wafer):
+    reference = REFERENCE.replace("self.norm(self.linear(x))", "self.norm(self.linear(x) * 1e-6)").replace(
+        "(width)\n", "(width, eps=1e-20)\n"
+    )
+    kernel = KERNEL.format(state=NORM, expression="self.norm(x * 0)").replace(", rows + 1", "")
+    result = wafer.json("evaluate", wafer.problem(reference.replace(", rows + 1", ""), kernel, None))
+    assert (result["exit"], result["model_mode"], "too weak" in result["warnings"][0]) == (1, "train", True)
+
+
 def test_parameters_made_in_another_order_differ(wafer):
     assert evaluate(wafer, state=NORM + "; self.linear = nn.Linear(width, width)")["failure"]["kind"] == "mismatch"
 
@@ -109,14 +118,16 @@ def test_rounding_in_a_recurrent_model_is_settled_in_float64(wafer):
         def __init__(self):
             super().__init__()
             self.cell = torch.nn.GRU(4, 4, 2, dropout=0.5)
+            self.norm = torch.nn.BatchNorm1d(3)
         def forward(self, x):
-            return self.cell(x)[0] + 3000 - 3000
+            return self.norm(self.cell(x)[0]) + 3000 - 3000
     def get_inputs(): return [torch.rand(9, 3, 4)]
     def get_init_inputs(): return []
     """
-    kernel = "class ModelNew(Model):\n    def forward(self, x): return self.cell(x)[0]"
-    result = wafer.json("evaluate", wafer.problem(reference, kernel, None))
-    assert (result["failure"], result["cases"][0]["settled_rounds"] > 0) == (None, True)
+    kernel = "class ModelNew(Model):\n    def forward(self, x): return self.norm(self.cell(x)[0])"
+    result = wafer.json("evaluate", wafer.problem(reference, kernel, None), "--model-mode", "eval")
+    assert (result["failure"], result["cases"][0]["settled_rounds"] > 0, result["warnings"]) == (None, True, [])
+    assert wafer.json("evaluate", wafer.problem(reference, kernel + " * 0", None))["exit"] == 1
 
 
 def test_a_native_kernel_gets_the_weights_after_the_inputs(wafer):

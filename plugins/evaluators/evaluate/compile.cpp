@@ -10,6 +10,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::size_t kNameColumns = 60;
+
+std::string shortened(const std::string& name) {
+  return name.size() <= kNameColumns ? name : fmt::format("{:.{}}...", name, kNameColumns - 3);
+}
+
 Array keep_assembly(const Json& arguments, const fs::path& kernel, const Object& listings) {
   Array files;
   for (const auto& [suffix, listing] : listings) {
@@ -39,12 +45,13 @@ Report report_compilation(const Json& result) {
   std::vector<Report::Finding> findings;
   for (const Json& found : items(result, "kernels")) {
     const auto bytes = [&](const char* key) { return quantity(member(found, key), "bytes"); };
-    rows.push_back({member(found, "name"), member(found, "arch"), member(found, "registers"), bytes("spill_bytes"),
-                    bytes("stack_bytes"), bytes("shared_bytes")});
+    rows.push_back({Json(shortened(text(found, "name"))), member(found, "arch"), member(found, "registers"),
+                    bytes("spill_bytes"), bytes("stack_bytes"), bytes("shared_bytes")});
     if (number(found, "spill_bytes").value_or(0) > 0) {
-      findings.push_back({Tone::warning,
-                          fmt::format("{} spills registers to memory on {}", text(found, "name"), text(found, "arch")),
-                          "Keep fewer values alive at once, or allow it more registers with __launch_bounds__."});
+      findings.push_back(
+          {Tone::warning,
+           fmt::format("{} spills registers to memory on {}", shortened(text(found, "name")), text(found, "arch")),
+           "Keep fewer values alive at once, or allow it more registers with __launch_bounds__."});
     }
   }
   report.table({"Kernel", "Arch", "Registers", "Spills", "Stack", "Static shared"}, rows).findings(findings);

@@ -22,6 +22,7 @@ from wafer_harness.native import source
 
 # What PyTorch's libraries opened as they loaded. A worker inherits these and nothing else of the judge's.
 _LIBRARY_DESCRIPTORS = processes.open_descriptors()
+_WEAK_IN_EVAL = "it passes with --model-mode eval, but there the test is too weak to count"
 _ONLY_IN_EVAL = (
     "it matches only in evaluation mode, where batch norm uses running statistics; "
     "KernelBench's own script uses those of the batch, as --model-mode train does"
@@ -40,16 +41,23 @@ def evaluate(job: Job, progress: Callable[[str], None], notify: Callable[[str], 
             # KernelBench leaves models in training mode, and other harnesses do not. Solutions exist for both.
             other = replace(job, model_mode="eval")
             other_crew, other_trials = _judge(other, descriptors, progress)
-            if _wrong_values(other_trials) < _wrong_values(trials) / 2:
+            passes = not any(trial.fault for trial in other_trials)
+            # The signal dies out in a deep network whose statistics were never trained.
+            if _weaknesses(other_trials) - _weaknesses(trials):
+                warnings += [_WEAK_IN_EVAL] * passes
+            elif passes or 0 < _wrong_values(other_trials) < _wrong_values(trials) / 2:
                 job, crew, trials = other, other_crew, other_trials
-                if crew.loaded[ORACLE]["batch_norm"] and not any(trial.fault for trial in trials):
-                    warnings.append(_ONLY_IN_EVAL)
+                warnings += [_ONLY_IN_EVAL] * (passes and crew.loaded[ORACLE]["batch_norm"])
     return summarise(job, crew, trials, warm, warnings)
 
 
 def _has_host_code(job: Job) -> bool:
     natives = [path for path in (job.problem.kernel, job.against) if path and source.is_native(path)]
     return any(not source.needs_gpu(path, source.read(path)) for path in natives)
+
+
+def _weaknesses(trials: list[Trial]) -> set[str]:
+    return {text for trial in trials for text in trial.weaknesses}
 
 
 def _wrong_values(trials: list[Trial]) -> int:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import ctypes
+import contextlib
 import re
+import subprocess
 from typing import Any
 
 Kernel = dict[str, Any]
@@ -61,11 +62,11 @@ def short_name(mangled: str) -> str:
 
 
 def demangle(mangled: str) -> str:
-    if not mangled.startswith("_Z"):
-        return mangled
-    function = ctypes.CDLL("libstdc++.so.6")["__cxa_demangle"]
-    function.restype = ctypes.c_char_p  # the few bytes are never freed
-    return bytes(function(mangled.encode(), None, None, None) or mangled.encode()).decode()
+    """c++filt comes with every compiler. The C++ runtime's own function gives up on a name as long as CUTLASS's."""
+    with contextlib.suppress(OSError, subprocess.SubprocessError):
+        if mangled.startswith("_Z"):
+            return subprocess.check_output(["c++filt", "--no-recurse-limit", mangled], text=True, timeout=10).strip()
+    return mangled
 
 
 def _names(mangled: str, arch: str) -> Kernel:

@@ -7,6 +7,18 @@
 #include <type_traits>
 #include <utility>
 
+// The fp16 header of HIP 5.2, which Debian 12 has, relies on two functions that Clang's own headers have dropped.
+#if defined(__HIP__) && __clang_major__ >= 17
+#include <hip/hip_version.h>
+#if HIP_VERSION < 50300000
+__attribute__((device)) inline _Float16 __llvm_amdgcn_rcp_f16(_Float16 x) { return __builtin_amdgcn_rcph(x); }
+using WaferHalves = _Float16 __attribute__((ext_vector_type(2)));
+__attribute__((device)) inline WaferHalves __llvm_amdgcn_rcp_2f16(WaferHalves x) {
+  return {__llvm_amdgcn_rcp_f16(x.x), __llvm_amdgcn_rcp_f16(x.y)};
+}
+#endif
+#endif
+
 #define WAFER_EXPORT extern "C" __attribute__((visibility("default")))
 
 namespace wafer_shim {

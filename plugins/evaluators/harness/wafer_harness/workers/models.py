@@ -27,6 +27,7 @@ from wafer_harness.errors import Refusal
 from wafer_harness.job import Job
 from wafer_harness.workers import sources
 from wafer_harness.workers.role import INPUTS_MODULE, KERNEL_MODULE, REFERENCE_MODULE
+from wafer_harness.workers.tamper import out_of_sight
 from wafer_harness.workers.tasks import Task
 from wafer_harness.workers.user_code import Gate, find_function
 
@@ -47,10 +48,14 @@ def load_task(job: Job, device: Device, gate: Gate) -> Task:
 
     model = _construct(module, job.problem.reference_function, job, device, gate)
     get_inputs = find_function(getters, job.problem.input_function)
-    wide_model = functools.cache(lambda: copy.deepcopy(model).double())
     state = model.state_dict() if job.has_native_side else {}
     weights = {name: tensor for name, tensor in state.items() if not name.endswith("num_batches_tracked")}
     names = list(inspect.signature(model.forward).parameters)
+
+    @functools.cache
+    def wide_model() -> nn.Module:
+        with out_of_sight():  # it is first needed inside the mode that widens types, which would garble the copy
+            return copy.deepcopy(model).double()
 
     def generate(**replaced: object) -> object:
         return _draw(get_inputs, device), weights
