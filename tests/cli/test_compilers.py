@@ -96,10 +96,11 @@ def test_hopper_gets_its_own_instructions(wafer):
     assert "wgmma" in result["failure"]["message"]
 
 
-def test_an_error_of_the_static_cuda_runtime_is_reported(wafer):
+@EACH
+def test_a_library_loads_and_its_launch_error_is_reported(wafer, language, suffix, arch):
     """The GPU is simulated, but the runtime is real. The launch fails whether or not it finds a driver."""
-    source = "__global__ void k() {}\n" + RIGHT_SOLVE.replace("{\n", "{\nk<<<1, 99999>>>();\n")
+    source = INCLUDE + "__global__ void k() {}\n" + RIGHT_SOLVE.replace("{\n", "{\nk<<<1, 99999>>>();\n")
     env = {"WAFER_GPU_RUNTIME": "simulated_gpu", "PYTHONPATH": ROOT / "tests/support", "SIMULATED_FOLDER": wafer.folder}
-    env |= {"WAFER_LOCK_FOLDER": wafer.folder, "CUDA_VISIBLE_DEVICES": "0"}
-    failure = wafer.json("evaluate", wafer.native(ADD, source, name="kernel.cu"), env=env)["failure"]
+    env |= {"WAFER_LOCK_FOLDER": wafer.folder, "CUDA_VISIBLE_DEVICES": "0", "SIMULATED_ARCH": arch}
+    failure = wafer.json("evaluate", wafer.native(ADD, source, name=f"kernel.{suffix}"), env=env)["failure"]
     assert (failure["kind"], "a launch" in failure["message"]) == ("crash", True)

@@ -118,9 +118,9 @@ def test_rounding_in_a_recurrent_model_is_settled_in_float64(wafer):
         def __init__(self):
             super().__init__()
             self.cell = torch.nn.GRU(4, 4, 2, dropout=0.5)
-            self.norm = torch.nn.BatchNorm1d(3)
+            self.norm = torch.nn.Sequential(*(torch.nn.BatchNorm1d(3) for _ in range(9)))
         def forward(self, x):
-            return self.norm(self.cell(x)[0]) + 3000 - 3000
+            return self.norm(self.cell(x)[0]) + 30000 - 30000
     def get_inputs(): return [torch.rand(9, 3, 4)]
     def get_init_inputs(): return []
     """

@@ -148,6 +148,18 @@ def test_verdict(on_gpu, wafer, case):
     assert wafer.judge_verdict_case(case, "--device", "cuda", "--benchmark-seconds", 0.2) is None
 
 
+def test_a_kernel_may_have_the_tf32_error_that_the_reference_has_by_default(wafer, on_gpu):
+    """Rounding to fp16, which has the same mantissa, stands in for cuDNN's TF32."""
+    convolution = DOUBLE.replace("x * 2", "(x.half().float() if torch.backends.cudnn.allow_tf32 else x) * 2")
+
+    def status(reference, expression):
+        return wafer.json("evaluate", wafer.problem(reference, f"def custom_kernel(x): return {expression}"))["exit"]
+
+    expressions = ["x * 2", "x.half().float() * 2", "(x * 3).half().float() / 1.5", "x.bfloat16().float() * 2"]
+    assert [status(convolution, expression) for expression in expressions] == [0, 0, 0, 1]
+    assert status(DOUBLE, expressions[1]) == 1
+
+
 STAND_IN_NVCC = """#!/bin/sh
 for word; do
   shift

@@ -163,6 +163,14 @@ class OnTheDevice(unittest.TestCase):
         self.assertEqual(result["exit"], 0, result)
         return result
 
+    @needs_gpu
+    def test_a_convolution_passes_against_itself_with_cudnns_tf32(self):
+        reference = """
+        def generate_input(): return torch.randn(8, 64, 56, 56), torch.randn(64, 64, 3, 3)
+        def ref_kernel(data): return torch.nn.functional.conv2d(*data)
+        """
+        self.assertIsNone(self.evaluate(reference, SAME_AS_REFERENCE, [{}])["failure"])
+
     def test_the_kernelbench_template(self):
         self.assertGreater(self.template("--evaluator", "kernelbench")["benchmark"]["speedup"], 0.5)
 

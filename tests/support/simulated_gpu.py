@@ -6,7 +6,7 @@ when it ends, both by the real clock, so a missing synchronisation gives a wrong
 It also has launch latency, clocks that rise under load, a cache that makes a kernel quicker, and these settings:
 SIMULATED_FOLDER (where processes share their books), SIMULATED_MEMORY_MIB, SIMULATED_ONE_CONTEXT,
 SIMULATED_NO_SHARING, SIMULATED_NO_OPENING, SIMULATED_MALLOC_MS, SIMULATED_NEIGHBOUR_MS, SIMULATED_THROTTLE,
-SIMULATED_GPUS and SIMULATED_IN_USE (the GPUs that someone else has open).
+SIMULATED_ARCH, SIMULATED_GPUS and SIMULATED_IN_USE (the GPUs that someone else has open).
 """
 
 import fcntl
@@ -131,7 +131,9 @@ class Runtime:
                 raise RuntimeError("CUDA error: CUDA-capable device(s) is/are busy or unavailable") from None
 
     def describe(self):
-        return {"kind": "cuda", "arch": "sm_90", "name": f"Simulated GPU {os.environ.get('CUDA_VISIBLE_DEVICES', '0')}"}
+        arch = os.environ.get("SIMULATED_ARCH", "sm_90")
+        kind = "cuda" if arch.startswith("sm_") else "rocm"
+        return {"kind": kind, "arch": arch, "name": f"Simulated GPU {os.environ.get('CUDA_VISIBLE_DEVICES', '0')}"}
 
     def cache_bytes(self):
         return CACHE_BYTES

@@ -75,7 +75,7 @@ std::vector<double> thresholds(const Json& arguments, bool timed) {
 }  // namespace
 
 Result rank(Array rows, const Json& arguments) {
-  std::ranges::stable_sort(rows, std::greater(), standing);
+  std::ranges::sort(rows, {}, [](const Json& row) { return std::pair(-standing(row), text(row, "name")); });
   const bool timed = std::ranges::any_of(rows, [](const Json& row) { return figure(row, "speedup").has_value(); });
   std::vector<Report::Row> table;
   for (Json& row : rows) {

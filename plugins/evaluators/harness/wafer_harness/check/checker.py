@@ -7,9 +7,9 @@ from typing import Any
 
 import torch
 
-from wafer_harness.check.compare import count_below, identical, worst_error
+from wafer_harness.check.compare import count_below, identical, non_finite_agree, scaled_error, worst_error
 from wafer_harness.check.diagnose import structure_fault, value_fault
-from wafer_harness.check.settle import Settler
+from wafer_harness.check.settle import ALLOWANCE, LARGEST_ROUNDING_ERROR, Settler
 from wafer_harness.check.tolerance import Bounds, Tolerance, as_real, is_inexact, scale_of
 from wafer_harness.errors import Fault, Refusal
 from wafer_harness.tensors.inputs import Inputs
@@ -46,6 +46,9 @@ class Checker:
         for path, a, b, bounds, error in self._differences(found, want):
             if error <= 1:
                 notes["tolerance_used"] = max(notes["tolerance_used"], error)
+                continue
+            if self._shares_tf32(path, a, b, inputs):
+                notes["settled"] = True
                 continue
             ruling = None if self._tolerance.is_explicit else self._settler.rule(path, a, expected, inputs)
             if not ruling or not ruling.accepted:
@@ -92,6 +95,23 @@ class Checker:
             if not identical(a, b):
                 bounds = self._tolerance.bounds(b.dtype, scale_of(b)) if is_inexact(b.dtype) else Bounds(0, 0)
                 yield path, a, b, bounds, worst_error(a, b, bounds)
+
+    def _shares_tf32(self, path: str, got: torch.Tensor, want: torch.Tensor, inputs: Inputs) -> bool:
+        """Whether the error is like the reference's own with PyTorch's defaults, under which cuDNN uses TF32.
+
+        A kernel that keeps the reference's convolution has that error, and is timed against a reference that has it.
+        """
+        if not (self._reference.may_use_tf32 and is_inexact(want.dtype) and non_finite_agree(got, want)):
+            return False
+        usual = self._reference.expected(inputs, as_written=True).leaves().get(path)
+        if not isinstance(usual, torch.Tensor) or (usual := as_real(usual)).shape != want.shape:
+            return False
+        scale = scale_of(want)
+        if worst_error(got, usual, self._tolerance.bounds(want.dtype, scale)) <= 1:
+            return True
+        own, found = scaled_error(usual, want, scale), scaled_error(got, want, scale)
+        is_rounding = own[0] <= LARGEST_ROUNDING_ERROR and not self._tolerance.is_explicit
+        return is_rounding and all(error <= ALLOWANCE * limit for error, limit in zip(found, own, strict=True))
 
     def _matches(self, got: Outputs, expected: Outputs) -> bool:
         found, want = got.leaves(), expected.leaves()

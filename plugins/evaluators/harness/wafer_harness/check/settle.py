@@ -21,9 +21,9 @@ from wafer_harness.tensors.inputs import Inputs
 from wafer_harness.tensors.outputs import Outputs
 
 # A kernel may be this many times as far from the truth as the reference is.
-_ALLOWANCE = 4.0
+ALLOWANCE = 4.0
 # A reference further than this from its float64 run has met a discontinuity or drawn random numbers.
-_LARGEST_ROUNDING_ERROR = 0.05
+LARGEST_ROUNDING_ERROR = 0.05
 # A reference whose float64 run is this much smaller gives nothing but rounding noise.
 _NOISE_RATIO = 1e-3
 _POOL_DRAWS = 12
@@ -90,13 +90,13 @@ class Settler:
             if s.scale
         ]
         own.append(scaled_error(want, exact, scale))
-        if worst <= _ALLOWANCE * _LARGEST_ROUNDING_ERROR:
+        if worst <= ALLOWANCE * LARGEST_ROUNDING_ERROR:
             for nudge in _while_time_allows(_NUDGES):
                 nudged = _leaf(self._reference.exact(inputs, expected, nudge), path, want)
                 own += [] if nudged is None else [scaled_error(nudged, exact, scale)]
-        own = [error for error in own if only_noise or error[0] <= _LARGEST_ROUNDING_ERROR] or [(0.0, 0.0)]
+        own = [error for error in own if only_noise or error[0] <= LARGEST_ROUNDING_ERROR] or [(0.0, 0.0)]
         own_worst, own_typical = map(max, zip(*own, strict=True))
-        return Ruling(worst <= _ALLOWANCE * own_worst and typical <= _ALLOWANCE * own_typical, only_noise)
+        return Ruling(worst <= ALLOWANCE * own_worst and typical <= ALLOWANCE * own_typical, only_noise)
 
     def _pooled(self) -> dict[str, list[_Sample]]:
         if self._pool is None:

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 import torch
 
 from wafer_harness.check.float64 import WIDENED, Float64
+from wafer_harness.devices.cpu import Cpu
 from wafer_harness.devices.device import Device
 from wafer_harness.errors import Fault, Refusal
 from wafer_harness.job import Case, Problem
@@ -39,6 +40,7 @@ class Reference:
         self._device = device
         self._gate = gate
         self._poisons = True
+        self.may_use_tf32 = not isinstance(device, Cpu)
         self.has_own_check = task.check is not None
         self._takes_seed = _check_parameters(inspect.signature(task.generate), problem, case)
 
@@ -195,7 +197,7 @@ def _to_float64(tensor: torch.Tensor, nudged: bool) -> torch.Tensor:
 @contextlib.contextmanager
 def _without_tf32(device: Device) -> Iterator[None]:
     """cuDNN uses TF32 by default. Matrix products do only where the problem itself has asked for it."""
-    if device.place.type == "cpu":
+    if isinstance(device, Cpu):
         yield
         return
     # PyTorch has an old switch and a new one, and the old refuses to be read once the new has been used.
