@@ -79,7 +79,9 @@ def test_evaluation_mode_rescues_nothing_where_its_signal_has_died_out(wafer):
 
 
 def test_parameters_made_in_another_order_differ(wafer):
-    assert evaluate(wafer, state=NORM + "; self.linear = nn.Linear(width, width)")["failure"]["kind"] == "mismatch"
+    result = evaluate(wafer, state=NORM + "; self.linear = nn.Linear(width, width)")
+    assert (result["failure"]["kind"], "weights differ" in result["warnings"][0]) == ("mismatch", True)
+    assert evaluate(wafer, expression="self.norm(x) + 1")["warnings"] == []
 
 
 def test_set_reaches_what_is_computed_from_a_global(wafer):

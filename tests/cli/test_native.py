@@ -86,6 +86,16 @@ def test_buffers_in_place_and_of_other_kinds(wafer, inputs, body, parameters, st
     assert evaluate(wafer, source, "--benchmark", reference=reference)["exit"] == 0
 
 
+def test_under_its_own_check_a_problems_buffer_decides_the_type(wafer):
+    reference = """
+    def generate_input(n=99): return torch.randn(n), torch.empty(n)
+    def ref_kernel(data): return data[0].double() * 2
+    def check_implementation(data, output): return torch.equal(output.double(), ref_kernel(data))
+    """
+    source = 'extern "C" void solve(const float* x, float* y, int n) { while (n--) y[n] = 2 * x[n]; }'
+    assert evaluate(wafer, source, reference=reference)["exit"] == 0
+
+
 def test_a_workspace_has_its_size_and_remembers_nothing(wafer):
     source = """
     extern "C" int solve(float* a, float* b, float* sum, unsigned char* workspace, long workspace_bytes, int n,
@@ -140,7 +150,7 @@ def test_the_poison_shows_through_a_count(wafer):
         "def generate_input(n=99): return torch.randint(5, (n,))\ndef ref_kernel(x): return x.bincount(minlength=5)"
     )
     source = 'extern "C" void solve(const long* x, long* counts, int n) { while (n--) ++counts[x[n]]; }'
-    assert "poisoned with the byte 0xa5" in evaluate(wafer, source, reference=reference)["failure"]["hint"]
+    assert "shows through" in evaluate(wafer, source, reference=reference)["failure"]["hint"]
 
 
 def test_an_error_in_a_template_is_shown_at_the_line_that_led_there(wafer):

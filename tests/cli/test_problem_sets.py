@@ -126,7 +126,8 @@ def test_a_batch_finds_kernelbench_problems_by_name(wafer, checkout):
         "2_Twice.py": TIMES.format(2),
         "unknown.py": TIMES.format(2),
     }
-    result = wafer.json("evaluate", "batch", write(wafer.folder / "runs", files), "--from", checkout, "--no-benchmark")
+    words = ["--from", checkout, "--no-benchmark", "--set", "size=9", "--set", "only_in_other_problems=1"]
+    result = wafer.json("evaluate", "batch", write(wafer.folder / "runs", files), *words)
     assert (result["passed"], result["failed"], result["errors"], len(result["fast_p"])) == (3, 1, 1, 1)
 
 
@@ -151,4 +152,4 @@ def test_a_batch_resumes_with_what_is_new_or_changed(wafer):
     assert resumed() == ["a.py", "b.py"]
     (folder / "shared.py").write_text("# edited")
     assert resumed() == ["a.py", "c.py"]
-    assert resumed("--rtol", "0.1") == []
+    assert (resumed("--rtol", "0.1"), resumed("--case", "absent"), resumed()) == ([], [], ["a.py", "b.py", "c.py"])

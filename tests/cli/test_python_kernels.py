@@ -9,8 +9,8 @@ from problems import DOUBLE, RIGHT
 needs_triton = pytest.mark.skipif(not importlib.util.find_spec("triton"), reason="this PyTorch came without Triton")
 
 TRITON = """
-import triton, triton.language as tl
-from triton.language.extra import libdevice
+import os, triton, triton.language as tl
+libdevice = __import__("triton.language.extra.libdevice", fromlist="*")
 DEVICE = triton.runtime.driver.active.get_active_torch_device()
 @triton.autotune([triton.Config({{"BLOCK": size}}, num_warps=4) for size in (128, 256)], key=["n"])
 @triton.jit
@@ -51,6 +51,22 @@ def test_the_interpreter_gives_verdicts_on_the_triton_path(wafer):
     assert interpret(wafer, "x + 2")["failure"]["kind"] == "mismatch"
     failure = interpret(wafer, "x + y")["failure"]
     assert (failure["kind"], failure["line"]) == ("crash", 10)
+
+
+@needs_triton
+def test_the_interpreter_stays_within_its_tensors(wafer):
+    def without(mask, expression="x + x"):
+        kernel = TRITON.format(expression=expression).replace(f"{mask}, mask=index < n", mask)
+        return wafer.json("evaluate", wafer.problem(DOUBLE, kernel), "--set", "n=1023")["failure"]
+
+    failure = without("x + x")
+    assert (failure["kind"], failure["line"], "element 1023 of destination" in failure["message"]) == (
+        "crash",
+        10,
+        True,
+    )
+    assert without("source + index") is None
+    assert without("source + index", "x + x + 0 * tl.sum(x)")["kind"] == "mismatch"
 
 
 @needs_triton

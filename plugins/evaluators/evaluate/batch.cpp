@@ -16,6 +16,7 @@ namespace fs = std::filesystem;
 Object arguments_for(const Solution& solution, const Json& batch) {
   Object arguments = batch.as_object();
   for (const char* own : {"path", "from", "resume", "no-benchmark", "p"}) arguments.erase(own);
+  arguments["lenient-set"] = !items(batch, "set").empty();
   arguments["impl"] = solution.kernel.string();
   arguments["reference"] = solution.reference.string();
   arguments["benchmark"] = !flag(batch, "no-benchmark");

@@ -31,7 +31,9 @@ std::string replay_command(const Json& arguments, const Json& failure, const Jso
   for (const char* option : {"upload", "set", "arch", "include", "define", "flags", "sanitize-tool"}) {
     for (const Json& value : items(arguments, option)) add(option, value);
   }
-  if (flag(arguments, "sanitize")) words.emplace_back("--sanitize");
+  for (const std::string option : {"sanitize", "lenient-set"}) {
+    if (flag(arguments, option)) words.push_back("--" + option);
+  }
   if (!text(arguments, "model-mode").empty()) add("model-mode", member(arguments, "model-mode"));
   add("case", member(failure, "case"));
   add("seed", seed);

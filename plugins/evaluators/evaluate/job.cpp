@@ -164,7 +164,7 @@ Object make_job(const Context& context, const Json& arguments, const Json& probl
              {"sanitize", items(arguments, "sanitize-tool")}};
   if (flag(arguments, "sanitize") && items(arguments, "sanitize-tool").empty()) job["sanitize"] = Array(1, "memcheck");
   for (std::string option : {"seed", "rounds", "rtol", "atol", "precision", "margin", "resolution", "compile-timeout",
-                             "benchmark-seconds", "model-mode"}) {
+                             "benchmark-seconds", "model-mode", "lenient-set"}) {
     const Json& value = member(arguments, option);
     std::ranges::replace(option, '-', '_');
     job[option] = value;

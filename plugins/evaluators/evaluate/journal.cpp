@@ -11,6 +11,8 @@ namespace wafer::evaluate {
 namespace {
 
 constexpr int kJournalVersion = 1;
+// A batch with a mistyped option must not cost the progress of the one before.
+constexpr std::size_t kRunsPerSolution = 5;
 
 // The harness reports a source with plain line ends.
 std::string without_returns(std::string content) {
@@ -32,8 +34,16 @@ Journal::Journal(const Context& context, const std::filesystem::path& folder)
 }
 
 Json Journal::recall(const std::string& name, const Json& arguments) const {
+  const Json* ids = runs_.if_contains(name);
+  for (const Json& id : ids && ids->is_array() ? ids->get_array() : Array()) {
+    if (Json result = recall_run(id, arguments); !result.is_null()) return result;
+  }
+  return nullptr;
+}
+
+Json Journal::recall_run(const Json& id, const Json& arguments) const {
   try {
-    const Json run = RunStore(context_).load(as_text(runs_.at(name)));
+    const Json run = RunStore(context_).load(as_text(id));
     const auto is_unchanged = [&](const Json& source) {
       return without_returns(context_.read_text(text(source, "path"))) == without_returns(text(source, "text"));
     };
@@ -43,13 +53,16 @@ Json Journal::recall(const std::string& name, const Json& arguments) const {
     if (member(run, "arguments") == arguments && has_kernel && std::ranges::all_of(sources, is_unchanged))
       return member(run, "result");
   } catch (const std::exception& error) {
-    context_.log(fmt::format("{} has no run to resume from: {}", name, error.what()));
+    context_.log(fmt::format("the run {} cannot be resumed from: {}", plain(id), error.what()));
   }
   return nullptr;
 }
 
 void Journal::record(const std::string& name, const Json& run_id) {
-  runs_[name] = run_id;
+  if (run_id.is_null()) return;
+  Array& ids = runs_[name].is_array() ? runs_[name].get_array() : runs_[name].emplace_array();
+  ids.insert(ids.begin(), run_id);
+  ids.resize(std::min(ids.size(), kRunsPerSolution));
   try {
     write_file(file_, boost::json::serialize(Object{{"version", kJournalVersion}, {"runs", runs_}}));
   } catch (const Error& error) {

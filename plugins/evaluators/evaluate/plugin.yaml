@@ -75,6 +75,7 @@ commands:
         repeated: true
         value: TOOL
         help: The same with these tools of compute-sanitizer
+      - {name: lenient-set, type: flag, help: "KernelBench: skip a --set whose global the problem lacks, as a batch does"}
       - {name: inputs, type: path, value: FILE, help: "KernelBench: take get_inputs and get_init_inputs from this file"}
       - &model-mode
         name: model-mode

@@ -86,6 +86,8 @@ class Job:
     sanitize: list[str] = field(default_factory=list)
     """The tools of compute-sanitizer to run."""
     model_mode: str = "auto"
+    lenient_set: bool = False
+    """Whether a model may lack some of the globals that its case replaces."""
     load_only: bool = False
 
     @property

@@ -155,5 +155,9 @@ class Checker:
             # The problem has set its tolerance, and the user cannot argue with it.
             if "--precision" in str(fault.details["hint"]):
                 fault.details["hint"] = None
+            if error <= 1:
+                fault.details["hint"] = (
+                    "This is within Wafer's own tolerance, which --precision fp32 uses in place of the problem's check."
+                )
         fault.details["check"] = complaint
         return fault

@@ -186,7 +186,10 @@ def _find_rounding(got: torch.Tensor, want: torch.Tensor) -> tuple[str | None, s
         name, precision = "fp16", "fp16"
     else:
         name, precision = "TF32", "tf32"
-    return f"the error looks like {name} arithmetic", f"If that is intended, pass --precision {precision}."
+    return (
+        f"the error looks like {name} arithmetic",
+        f"If that is intended, pass --precision {precision}. A small slip, such as dividing by n - 1, looks the same.",
+    )
 
 
 def _number(element: torch.Tensor) -> float | int | str:

@@ -12,7 +12,9 @@ from types import SimpleNamespace
 
 import torch
 
-_IMPORT = re.compile(r"^\s*(import|from)\s+triton\b", re.MULTILINE)
+from wafer_harness.devices.triton_bounds import GuardedMemory
+
+_IMPORT = re.compile(r"^[^#\n]*\b(import|from)\b[^#\n]*\btriton\b", re.MULTILINE)
 
 
 class _Driver:
@@ -37,10 +39,12 @@ class TritonOnCpu:
         os.environ["TRITON_INTERPRET"] = "1"
         self._user_files: set[str] = set()
         self._adapted = False
+        self._passes_addresses = False
 
     def notice(self, path: str, text: str) -> None:
         """Hears of each of the user's files before it runs. Code without Triton never pays for its import."""
         self._user_files.add(path)
+        self._passes_addresses |= "data_ptr" in text  # then a kernel may rightly reach beyond its arguments
         if self._adapted or not _IMPORT.search(text):
             return
         self._adapted = True
@@ -49,6 +53,8 @@ class TritonOnCpu:
             # Wrappers assert it, or fall back to PyTorch without it. Libraries must still hear the truth.
             is_cuda = property(lambda _: sys._getframe(1).f_code.co_filename in self._user_files)
             torch.Tensor.is_cuda = is_cuda  # type: ignore
+            with contextlib.suppress(AttributeError):  # a Triton that is built otherwise goes unguarded
+                GuardedMemory(importlib.import_module("triton.runtime.interpreter"), lambda: not self._passes_addresses)
 
     @property
     def has_run(self) -> bool:

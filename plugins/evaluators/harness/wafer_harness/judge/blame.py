@@ -24,7 +24,7 @@ _SMALLER = "Use a smaller case (--case), or a machine with more memory."
 
 
 def _needs_gpu(message: str, code: str) -> bool:
-    if message.startswith("InterpreterError") and re.search(_BEYOND_INTERPRETER, f"{message} {code}"):
+    if message.endswith("Triton's interpreter)") and re.search(_BEYOND_INTERPRETER, f"{message} {code}"):
         return True
     return any(sign in message for sign in _NEEDS_GPU) or (message.startswith("AssertionError") and "cuda" in code)
 
@@ -45,7 +45,12 @@ class Blame:
                 f"{self._subject(role)} {lost.message}, in Triton's interpreter, which is far slower than a GPU",
                 "Use a smaller case (--case or --set), a longer --timeout, or a GPU.",
             )
-        return self.for_fault(role, Fault(lost.kind, lost.message, **stacks.locate(lost.frames, self._sources)))
+        hint = (
+            {"hint": "--sanitize may find the cause."}
+            if lost.kind == "crash" and is_native(self._job.problem.kernel)
+            else {}
+        )
+        return self.for_fault(role, Fault(lost.kind, lost.message, **stacks.locate(lost.frames, self._sources), **hint))
 
     def for_reply(self, role: str, step: str, reply: Message) -> Exception:
         """The exception for a reply that holds no value."""

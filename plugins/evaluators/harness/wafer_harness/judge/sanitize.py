@@ -78,6 +78,8 @@ class Sanitizer:
         }
 
     def _use_address_sanitizer(self) -> None:
+        if self._job.sanitize != ["memcheck"]:
+            raise Refusal.environment("on a CPU there is only --sanitize, and none of the other tools")
         path = self._job.problem.kernel
         compiler = plan.for_device(path, source.read(path), self._crew.device, self._job.build).command[0]
         runtime = subprocess.check_output([compiler, "-print-file-name=libasan.so"], text=True).strip()

@@ -12,7 +12,7 @@ import torch
 from wafer_harness.devices.choose import unused_gpu_warning
 from wafer_harness.job import Job
 from wafer_harness.judge import stats
-from wafer_harness.judge.blame import KERNEL
+from wafer_harness.judge.blame import KERNEL, ORACLE
 from wafer_harness.judge.crew import Crew, Sharing
 from wafer_harness.judge.trial import Trial
 
@@ -110,6 +110,11 @@ def _warnings(job: Job, crew: Crew, trials: list[Trial]) -> Iterator[str]:
 
     if not crew.on_gpu and (text := unused_gpu_warning(job) or ""):
         yield text
+    if crew.loaded.get(ORACLE, {}).get("unshrunk"):
+        yield "the problem has none of the globals that --set names"
+    ours, theirs = (crew.loaded.get(role, {}).get("weights") for role in (KERNEL, ORACLE))
+    if ours and theirs and ours != theirs and any(trial.fault and trial.fault.kind == "mismatch" for trial in trials):
+        yield "ModelNew's weights differ from Model's; create the same parameters, in the same order and way"
     if job.benchmark and crew.interpreted:
         yield "there is no speedup, because Triton's interpreter says nothing of a GPU's times"
     if job.benchmark and crew.sharing is Sharing.ONE_CONTEXT:

@@ -73,8 +73,11 @@ def blank_inputs(inputs: Mapping[str, torch.Tensor]) -> list[str]:
     return [name for name, each in inputs.items() if each.numel() and all(is_blank(each[i]) for _, i in pieces(each))]
 
 
-def outline_of(expected: Outputs, inputs: Mapping[str, torch.Tensor], blanks: list[str]) -> Outline:
-    """`expected` is what the reference has made of these very `inputs`."""
+def outline_of(expected: Outputs, inputs: Mapping[str, torch.Tensor], blanks: list[str], any_type: bool) -> Outline:
+    """`expected` is what the reference has made of these very `inputs`.
+
+    With `any_type`, a blank input may stand for an output of another type, as a problem's own check allows.
+    """
     values = expected.build()
     plain = [leaf for _, leaf in _walk("output", values, 0) if not isinstance(leaf, torch.Tensor)]
     if plain or not expected.tensors:
@@ -85,11 +88,13 @@ def outline_of(expected: Outputs, inputs: Mapping[str, torch.Tensor], blanks: li
     free = dict(inputs)
     outputs = []
     for name, tensor in zip(flatten({"output": values}), expected.tensors, strict=True):
-        alike = [key for key, each in free.items() if (each.dtype, each.numel()) == (tensor.dtype, tensor.numel())]
-        candidates = [key for key in alike if _is_same(free[key], tensor)] + [key for key in alike if key in blanks]
-        if candidates:
-            del free[candidates[0]]
-        outputs.append(Output(name, tensor.dtype, tuple(tensor.shape), candidates[0] if candidates else None))
+        sized = [key for key, each in free.items() if each.numel() == tensor.numel()]
+        alike = [key for key in sized if free[key].dtype == tensor.dtype]
+        candidates = [key for key in alike if _is_same(free[key], tensor)]
+        candidates += [key for key in (alike + sized if any_type else alike) if key in blanks]
+        within = candidates[0] if candidates else None
+        dtype = free.pop(within).dtype if within else tensor.dtype
+        outputs.append(Output(name + "_" * (name in inputs), dtype, tuple(tensor.shape), within))
     return Outline(outputs, expected.tree)
 
 

@@ -8,7 +8,7 @@ import random
 
 import torch
 
-from wafer_harness.check.tolerance import is_inexact
+from wafer_harness.check.tolerance import as_real, is_inexact
 from wafer_harness.devices.device import Device
 from wafer_harness.errors import Fault
 
@@ -81,18 +81,17 @@ def explain_poison(fault: Fault, leaves: dict[str, object]) -> None:
     mismatch = fault.details.get("mismatch")
     if not isinstance(mismatch, dict) or not isinstance(tensor := leaves.get(mismatch["output"]), torch.Tensor):
         return
-    if is_inexact(tensor.dtype) or tensor.is_complex():
-        shows, filling = mismatch["got"] == "nan", "NaN"
-    else:
-        poison = int.from_bytes(bytes([_INTEGER_POISON] * tensor.element_size()), "little")
+    tensor = as_real(tensor)
+    width = tensor.element_size()
+    advice = "Write every element, and zero those that you add to."
+    if not is_inexact(tensor.dtype):
+        # A buffer that is among the inputs holds the largest integer.
+        poisons = (int.from_bytes(bytes([_INTEGER_POISON] * width), "little"), 2 ** (8 * width - 1) - 1)
         values = (mismatch["got"], mismatch["got"] - mismatch["expected"])
-        shows = tensor.element_size() > 1 and any(
-            (value - poison) % 256 ** tensor.element_size() == 0 for value in values
-        )
-        filling = f"the byte {_INTEGER_POISON:#x}"
-    if shows:
-        beyond = " A read out of bounds gives NaN too." * (filling == "NaN")
+        if width > 1 and any((value - poison) % 256**width == 0 for value in values for poison in poisons):
+            fault.details["hint"] = f"Outputs arrive poisoned, and that shows through. {advice}"
+    elif mismatch["got"] == "nan":
         fault.details["hint"] = (
-            f"Outputs arrive poisoned with {filling}, and that seems to show through. "
-            f"Write every element, and zero those that you add to.{beyond}"
+            f"Outputs arrive poisoned with NaN, which may be showing through. {advice} "
+            "A read out of bounds gives NaN too, and so do 0 / 0 and inf - inf."
         )

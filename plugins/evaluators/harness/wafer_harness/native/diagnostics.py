@@ -51,9 +51,12 @@ def failure(log: str, path: str, text: str, program: str, status: int) -> Fault 
 
     missing = re.search("No such file|file not found|cannot open source file", error["text"])
     hint = "-I DIR adds a folder of headers." if missing else None
+    if missing and re.search(r"\b(torch|ATen|c10|pybind11)/", error["text"]):
+        hint = "A native kernel takes plain pointers in solve(). For PyTorch's headers, use load_inline in a kernel.py."
     # An error in a library's template is shown at the line of the kernel that led there.
     mention = rf"(?m)^{re.escape(path)}{_PLACE}|at line (?P<from_line>\d+) of {re.escape(path)}"
-    own = re.search(mention, log) or re.search(mention.replace("(?m)^", ""), log)  # the second finds an #include
+    story = log[: second.start()] if (second := _ERROR.search(log, error.end())) else log
+    own = re.search(mention, story) or re.search(mention.replace("(?m)^", ""), story)  # the second finds an #include
     is_beside = error["file"].startswith(os.path.dirname(path) + os.sep)
     file, place = (error["file"], error) if is_beside or not own else (path, own)
     number = int(place["line"] or place["edg_line"] or place["from_line"])

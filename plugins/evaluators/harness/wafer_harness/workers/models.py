@@ -41,10 +41,10 @@ def load_task(job: Job, device: Device, gate: Gate) -> Task:
     module = gate.load(REFERENCE_MODULE)
     getters = _getters(job, gate)
     sizes = {name: value for name, value in (vars(module) | vars(getters)).items() if _is_size(name, value)}
-    for name in job.problem.cases[0].params:
-        if name not in vars(module) and name not in vars(getters):
-            known = f"It has {', '.join(sizes)}." if sizes else None
-            raise Refusal.input(f"{getters.__file__} has no global '{name}' for --set to replace", known)
+    unknown = [name for name in job.problem.cases[0].params if name not in vars(module) | vars(getters)]
+    if unknown and not job.lenient_set:
+        known = f"It has {', '.join(sizes)}." if sizes else None
+        raise Refusal.input(f"{getters.__file__} has no global '{unknown[0]}' for --set to replace", known)
 
     model = _construct(module, job.problem.reference_function, job, device, gate)
     get_inputs = find_function(getters, job.problem.input_function)
@@ -66,7 +66,12 @@ def load_task(job: Job, device: Device, gate: Gate) -> Task:
     modules = list(model.modules())
     normalises = any(isinstance(each, _NormBase) and each.track_running_stats for each in modules)
     drops = any(isinstance(each, _DROPPING) for each in modules) or "training" in sources.text_of(module)
-    traits = {"batch_norm": normalises, "mode_matters": normalises or drops}
+    traits: dict[str, object] = {
+        "batch_norm": normalises,
+        "mode_matters": normalises or drops,
+        "weights": fingerprint(model),
+    }
+    traits["unshrunk"] = 0 < len(unknown) == len(job.problem.cases[0].params)
     return Task(generate, calling(model), lambda data: wide_model()(*data[0]), None, name_parts, sizes, traits)
 
 
@@ -77,6 +82,15 @@ def load_side(is_reference: bool, job: Job, device: Device, gate: Gate) -> nn.Mo
     with gate():  # KernelBench runs both files in one namespace, and solutions rely on that
         module = sources.import_with(KERNEL_MODULE, {k: v for k, v in vars(module).items() if not k.startswith("__")})
     return _construct(module, job.problem.kernel_function, job, device, gate)
+
+
+def fingerprint(model: nn.Module) -> list[str]:
+    """The shape and the first value of each parameter, in an order that does not depend on their names."""
+    with contextlib.suppress(RuntimeError, ValueError):  # a lazy module has none yet
+        return sorted(
+            f"{tuple(each.shape)} {each[(0,) * each.dim()].item()}" for each in model.parameters() if each.numel()
+        )
+    return []
 
 
 def calling(model: Callable[..., object]) -> Callable[[Any], object]:

@@ -116,7 +116,9 @@ class Reference:
         data = self._prepare(inputs).build()
         tensors = arguments.tensors_in(self._task.name_parts(data))
         blanks = arguments.blank_inputs(tensors)
-        return arguments.outline_of(self._run(data, not inputs.layout.names_device), tensors, blanks)
+        return arguments.outline_of(
+            self._run(data, not inputs.layout.names_device), tensors, blanks, self.has_own_check
+        )
 
     def _prepare(self, inputs: Inputs) -> Inputs:
         copy = inputs.clone(self._device)

@@ -42,6 +42,7 @@ class Runner(Role):
         self._compiles = kernel == COMPILED
         self._kernel = None if self._compiles else kernel
         self._entry: Entry
+        self._notes: Message = {}
         self._rehearsal: Inputs | None = None
         self._ballast: list[torch.Tensor | None] = [None] * 8
         self.make_importable(None if is_native(kernel) else self._kernel)
@@ -53,7 +54,7 @@ class Runner(Role):
         else:
             self._entry = PythonEntry(self._load_function(), self.device)
         self._seal.check()
-        return self._entry.describe()
+        return self._notes | self._entry.describe()
 
     def share(self, size: int) -> Message:
         """Makes a device buffer for the mailbox, with a few random bytes by which the oracle recognises it."""
@@ -143,7 +144,9 @@ class Runner(Role):
         if self._kernel:
             extensions.prepare(self._kernel, job.state_folder)
         if job.problem.form == "model":
-            return models.calling(self._compiled(models.load_side(not self._kernel, job, self.device, self.gate)))
+            model = models.load_side(not self._kernel, job, self.device, self.gate)
+            self._notes["weights"] = models.fingerprint(model)
+            return models.calling(self._compiled(model))
         if self._kernel:
             return find_function(self.gate.load(KERNEL_MODULE), job.problem.kernel_function)
         return self._compiled(find_function(self.gate.load(REFERENCE_MODULE), job.problem.reference_function))

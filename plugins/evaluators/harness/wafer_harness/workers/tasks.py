@@ -28,7 +28,7 @@ class Task:
     """The parts of an input by name, for a native kernel."""
     sizes: dict[str, object]
     """Values by name that a case may replace."""
-    traits: dict[str, bool] = field(default_factory=dict)
+    traits: dict[str, object] = field(default_factory=dict)
 
 
 def load_functions(problem: Problem, gate: Gate) -> Task:

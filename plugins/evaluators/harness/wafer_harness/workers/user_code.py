@@ -42,6 +42,8 @@ class UserCodeError(Exception):
 def summarise(error: BaseException) -> str:
     if isinstance(error, SystemExit):
         return f"called sys.exit({error.code!r})"
+    if type(error).__name__ == "InterpreterError" and error.__cause__:
+        return f"{summarise(error.__cause__)} (in Triton's interpreter)"
     lines = (str(error.msg) if isinstance(error, SyntaxError) else str(error)).strip().splitlines()
     return ": ".join([type(error).__name__, *lines[:1]])[:_MAX_MESSAGE]
 
