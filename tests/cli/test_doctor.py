@@ -1,6 +1,10 @@
 """`wafer doctor`, with stand-ins for the vendors' programs."""
 
 import os
+import shutil
+import sys
+
+import pytest
 
 
 def stand_in(wafer, name, script):
@@ -24,6 +28,21 @@ def test_it_finds_python_tools_and_a_gpu_that_pytorch_cannot_use(fresh):
     assert (found["python"]["source"], tools["nvcc"]["version"]) == ("WAFER_PYTHON", "13.0")
     assert found["gpus"][0] == {"vendor": "nvidia", "name": "NVIDIA H100 80GB HBM3", "driver": "580.65.06"}
     assert "pytorch.org" in found["problems"][0]["hint"]
+
+
+@pytest.mark.skipif(
+    os.path.exists("/usr/local/cuda") or bool(shutil.which("nvcc")), reason="a toolkit's nvcc comes first"
+)
+def test_it_finds_the_nvcc_of_nvidias_python_packages(fresh):
+    nvcc = fresh.folder / "env/lib/python3.12/site-packages/nvidia/cu13/bin/nvcc"
+    python = fresh.folder / "env/bin/python"
+    for program, script in ((nvcc, "echo 'release 13.7'"), (python, f'exec {sys.executable} "$@"')):
+        program.parent.mkdir(parents=True)
+        program.write_text(f"#!/bin/sh\n{script}\n")
+        program.chmod(0o755)
+    tools = fresh.json("doctor", env={"WAFER_PYTHON": str(python)})["tools"]
+    [found] = [tool for tool in tools if tool["name"] == "nvcc"]
+    assert (found["path"], found["version"]) == (str(nvcc), "13.7")
 
 
 def test_it_works_when_python_and_the_driver_do_not(fresh):

@@ -39,13 +39,25 @@ elif [ -e "$root/dev/kfd" ]; then
   printf 'counters\tno\t%s\n' "This user cannot open /dev/kfd. Add it to the group render."
 fi
 
+python=$(command -v "${python:-python3}")
+
+# NVIDIA's Python packages put nothing on PATH. The harness finds them in the environment, or where ./dev installs them.
+packaged() {
+  for site in "${python%/*/*}"/lib/python3*/site-packages "${XDG_DATA_HOME:-$HOME/.local/share}/wafer/compilers/cuda"; do
+    for program in "$site"/nvidia/cu[0-9]*/bin/"$1"; do
+      [ -x "$program" ] && printf '%s\n' "$program" && return
+    done
+  done
+  return 1
+}
+
 for tool; do
-  path=$(command -v "$tool") || continue
+  path=$(command -v "$tool" || packaged "$tool") || continue
   version=$("$path" --version 2>&1 </dev/null | grep -oE '[0-9]+(\.[0-9]+)+' | head -n 1)
   printf 'tool\t%s\t%s\t%s\n' "$tool" "$path" "$version"
 done
 
-if python=$(command -v "${python:-python3}"); then
+if [ -n "$python" ]; then
   printf 'python\t%s\n' "$python"
   exec "$python" -
 fi
