@@ -1,5 +1,7 @@
 #include "suggest.hpp"
 
+#include <algorithm>
+
 #include <gtest/gtest.h>
 
 #include "random_json.hpp"

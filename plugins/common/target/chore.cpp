@@ -1,5 +1,7 @@
 #include "chore.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 namespace wafer {

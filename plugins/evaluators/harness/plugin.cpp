@@ -1,4 +1,6 @@
 // Starts the Python harness on a target and relays its events. wafer_harness/session.py has the protocol.
+#include <algorithm>
+
 #include <fmt/format.h>
 #include <wafer/plugin.hpp>
 

@@ -1,5 +1,6 @@
 #include "ending.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 namespace wafer::jobs {

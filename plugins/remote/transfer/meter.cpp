@@ -1,5 +1,7 @@
 #include "meter.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 namespace wafer::transfer {

@@ -3,6 +3,8 @@
 #include <archive.h>
 #include <archive_entry.h>
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 namespace wafer::transfer {

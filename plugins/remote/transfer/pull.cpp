@@ -1,5 +1,6 @@
 #include "pull.hpp"
 
+#include <algorithm>
 #include <future>
 #include <set>
 

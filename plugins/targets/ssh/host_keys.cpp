@@ -54,12 +54,15 @@ void HostKeys::read(const std::string& file) {
 }
 
 std::string HostKeys::preferred_algorithms() const {
-  std::vector<std::string> algorithms{"ssh-ed25519",         "ecdsa-sha2-nistp256", "ecdsa-sha2-nistp384",
-                                      "ecdsa-sha2-nistp521", "rsa-sha2-512",        "rsa-sha2-256"};
-  std::ranges::stable_partition(algorithms, [&](const std::string& algorithm) {
-    const std::string type = algorithm.starts_with("rsa") ? "ssh-rsa" : algorithm;
-    return std::ranges::any_of(known_, [&](const Entry& entry) { return type_of(entry.key) == type; });
-  });
+  std::vector<std::string_view> algorithms;
+  std::vector<std::string_view> others;
+  for (const std::string_view algorithm : {"ssh-ed25519", "ecdsa-sha2-nistp256", "ecdsa-sha2-nistp384",
+                                           "ecdsa-sha2-nistp521", "rsa-sha2-512", "rsa-sha2-256"}) {
+    const std::string_view type = algorithm.starts_with("rsa") ? "ssh-rsa" : algorithm;
+    const bool known = std::ranges::any_of(known_, [&](const Entry& entry) { return type_of(entry.key) == type; });
+    (known ? algorithms : others).push_back(algorithm);
+  }
+  algorithms.insert(algorithms.end(), others.begin(), others.end());
   return fmt::format("{}", fmt::join(algorithms, ","));
 }
 

@@ -2,6 +2,8 @@
 
 #include <libssh/server.h>
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "process.hpp"
