@@ -28,7 +28,8 @@ def test_dry_run_resolves_aliases_and_touches_nothing(fresh):
         result["arguments"].items()
         >= {"evaluator": "gpumode", "impl": "k.py", "case": ["a", "b"], "timeout": 10}.items()
     )
-    assert fresh.json("evaluate", "gpumode", "make-template", "x", "--dry-run")["command"] == "evaluate make-template"
+    longest = fresh.json("evaluate", "gpumode", "make-template", "x", "--dry-run")
+    assert longest["command"] == "evaluate gpumode make-template"
     assert list(fresh.folder.iterdir()) == []
 
 
@@ -48,7 +49,11 @@ def test_a_user_may_add_aliases(fresh):
         ("runs lsit", "there is no command 'runs lsit'", "Did you mean 'list'?"),
         ("evaluate make-templat x", "there is no command 'evaluate make-templat'", "Did you mean 'make-template'?"),
         ("evaluate --bench", "'wafer evaluate' has no option '--bench'", "Did you mean '--benchmark'?"),
-        ("evaluate --impl --benchmark", "--impl needs a value", "See 'wafer evaluate --help'."),
+        (
+            "evaluate --impl --benchmark",
+            "--impl needs a value",
+            "If --benchmark is its value, write --impl=--benchmark. See 'wafer evaluate --help'.",
+        ),
         ("evaluate --rtol -1", "--rtol takes a number of at least 0, but got '-1'", None),
         ("evaluate a b", "'wafer evaluate' did not expect 'b'", "See 'wafer evaluate --help'."),
         ("runs show", "'wafer runs show' needs ID", "For example: wafer runs show last --sources"),
@@ -72,7 +77,9 @@ def test_json_stays_valid_whatever_was_typed(fresh):
 
 
 def test_each_format_renders_the_same_report(fresh):
-    assert fresh.run("plugins", "list", "--format", "csv").stdout.startswith("Plugin,Status,Summary\nconfig,ok,")
+    header, *rows = fresh.run("plugins", "list", "--format", "csv").stdout.splitlines()
+    assert header == "Plugin,Status,Summary"
+    assert [row.split(",")[:2] for row in rows] == [[p["name"], "ok"] for p in fresh.json("plugins", "list")["plugins"]]
     assert fresh.run("--format", "markdown", "plugins", "list").stdout.startswith("| Plugin | Status | Summary |\n")
 
 
