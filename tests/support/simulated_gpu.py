@@ -21,6 +21,8 @@ from pathlib import Path
 import torch
 from torch.overrides import TorchFunctionMode
 
+from wafer_harness import memory_file
+
 LAUNCH_NS = 5_000
 FLUSH_NS = 2_000_000
 CACHE_BYTES = 50 << 20
@@ -197,7 +199,7 @@ class Runtime:
     def share(self, buffer):
         if os.environ.get("SIMULATED_NO_SHARING"):
             raise RuntimeError("CUDA error: operation not supported")
-        fd = os.memfd_create("simulated-gpu")
+        fd = memory_file.create("simulated-gpu")
         os.write(fd, buffer.numpy().tobytes())
         self._original = buffer.untyped_storage()  # keeps it on the books
         buffer.set_(torch.frombuffer(mmap.mmap(fd, 0), dtype=torch.uint8))

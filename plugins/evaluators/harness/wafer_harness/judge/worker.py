@@ -15,7 +15,7 @@ import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from wafer_harness import channel
+from wafer_harness import channel, memory_file
 from wafer_harness.channel import Message
 from wafer_harness.errors import Cancelled, Refusal
 from wafer_harness.judge import processes, stacks
@@ -56,8 +56,8 @@ class Worker:
         self.shared_files: list[str] = []
         """PyTorch's counters for shared GPU memory, which a killed process leaves in /dev/shm."""
         self._sources = sources
-        self._log = os.memfd_create("wafer-log")
-        self._dump = os.memfd_create("wafer-dump")
+        self._log = memory_file.create("wafer-log")
+        self._dump = memory_file.create("wafer-dump")
         for fd in (self._log, self._dump):
             fcntl.fcntl(fd, fcntl.F_SETFL, os.O_APPEND)
         self._entered = memoryview(mmap.mmap(-1, 8)).cast("d")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import fcntl
 import mmap
 import os
 import struct
@@ -10,6 +9,7 @@ from collections.abc import Iterable, Sequence
 
 import torch
 
+from wafer_harness import memory_file
 from wafer_harness.devices.device import Device
 
 # The length of the note, and whether the tensors are in the shared device buffer.
@@ -18,9 +18,8 @@ _ALIGNMENT = 256
 
 
 def create() -> int:
-    """An anonymous file. Unlike /dev/shm, which a container may cap at 64 MB, it has all of memory."""
-    fd = os.memfd_create("wafer-mailbox", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING)
-    fcntl.fcntl(fd, fcntl.F_ADD_SEALS, fcntl.F_SEAL_SHRINK)  # or a kernel could crash the reader
+    fd = memory_file.create("wafer-mailbox")
+    memory_file.forbid_shrinking(fd)  # or a kernel could crash the reader
     return fd
 
 

@@ -9,12 +9,14 @@ from __future__ import annotations
 import hashlib
 import os
 
+from wafer_harness import memory_file
+
 # Short enough for any JSON parser to keep it exact.
 _SECRET_BYTES = 6
 
 
 def create_store(seed: int | None) -> int:
-    store = os.memfd_create("wafer-seed")
+    store = memory_file.create("wafer-seed")
     if seed is not None:
         os.write(store, str(seed).encode())
     return store
