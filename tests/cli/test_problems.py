@@ -260,7 +260,7 @@ def test_inputs_of_a_type_that_has_no_nan(wafer):
 def test_a_python_without_memfd_create_works(wafer):
     """A stand-in for conda's builds."""
     (wafer.folder / "sitecustomize.py").write_text(
-        "import fcntl, os\ndel os.memfd_create, os.MFD_CLOEXEC, fcntl.F_ADD_SEALS\nos.lacks_memfd = True"
+        "import fcntl, os\nvars(os).pop('memfd_create', 0), vars(fcntl).pop('F_ADD_SEALS', 0)\nos.lacks_memfd = True"
     )
     folder = wafer.problem(DOUBLE, "import os\nassert os.lacks_memfd\ndef custom_kernel(x): return x + x")
     assert wafer.json("evaluate", folder, "--no-warm", env={"PYTHONPATH": wafer.folder})["status"] == "success"

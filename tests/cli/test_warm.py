@@ -104,6 +104,14 @@ def test_a_python_without_pytorch_is_an_environment_error(fresh):
         assert words in result["error"]["message"]
 
 
+def test_an_old_pytorch_is_refused(fresh):
+    (fresh.folder / "old").mkdir()
+    (fresh.folder / "old/torch.py").write_text("__version__ = '2.0.1+cu118'")
+    result = fresh.json("evaluate", fresh.problem(DOUBLE, RIGHT), env={"PYTHONPATH": fresh.folder / "old"})
+    assert result["exit"] == 3
+    assert "version 2.0.1+cu118, and Wafer needs 2.1 or later" in result["error"]["message"]
+
+
 def test_the_search_prefers_the_active_environment_once_it_has_pytorch(fresh):
     active = fresh.folder / "active"
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", active], check=True)

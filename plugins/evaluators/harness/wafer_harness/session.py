@@ -8,6 +8,7 @@ import contextlib
 import gc
 import importlib
 import json
+import re
 import signal
 import sys
 import traceback
@@ -17,9 +18,14 @@ from types import FrameType
 from wafer_harness.errors import Cancelled, Refusal
 from wafer_harness.job import Job
 
+_OLDEST_TORCH = (2, 1)
+
 
 def preload() -> None:
     """Imports PyTorch and all of the harness, before anything forks."""
+    version = str(importlib.import_module("torch").__version__)
+    if tuple(map(int, re.findall(r"\d+", version)[:2])) < _OLDEST_TORCH:
+        raise ImportError("it is version {}, and Wafer needs {}.{} or later".format(version, *_OLDEST_TORCH))
     importlib.import_module("wafer_harness.judge.evaluation")
     importlib.import_module("wafer_harness.workers.tamper").remember_harness()
     with contextlib.suppress(ImportError):
@@ -55,7 +61,7 @@ def _evaluate(job: Job, warm: bool) -> dict[str, object]:
     except (ImportError, OSError) as error:
         raise Refusal.environment(
             f"{sys.executable} cannot import PyTorch: {error}",
-            f"Install it with '{sys.executable} -m pip install torch', or name another Python in WAFER_PYTHON.",
+            f"Install it with '{sys.executable} -m pip install --upgrade torch', or name another Python in WAFER_PYTHON.",
         ) from error
     gc.freeze()
     _cancel_on_signals()

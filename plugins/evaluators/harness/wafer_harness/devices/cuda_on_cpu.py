@@ -67,6 +67,8 @@ class CudaOnCpu:
         self._patch(torch, Generator=_AnyGenerator("Generator", (), {}))
         self._patch(torch.autocast, __init__=_start_autocast)
         self._patch(torch.cuda, _lazy_init=self._refuse, synchronize=lambda device=None: None)
+        # In a build without CUDA, this one fails before it tries to initialise anything.
+        self._patch(torch.cuda, set_device=lambda device: self._refuse())
 
     def enable(self) -> None:
         if self.enabled:

@@ -125,7 +125,7 @@ class Inputs:
         """Whether `other` has the same layout, and no user code has reshaped or resized these tensors."""
         return self.layout == other.layout and all(
             _view_of(tensor, view.storage) == view
-            and tensor.untyped_storage() is self._storages[view.storage].untyped_storage()
+            and tensor.untyped_storage().data_ptr() == self._storages[view.storage].untyped_storage().data_ptr()
             and tensor.untyped_storage().nbytes() == self.layout.sizes[view.storage]
             and not view.requires_grad
             for tensor, view in zip(self._tensors or (), self.layout.views, strict=False)
