@@ -23,6 +23,7 @@ def left_behind(wafer):
     ("body", "kind", "words"),
     [
         ("raise ValueError('no luck')", "crash", "ValueError: no luck"),
+        ("raise RuntimeError('the backend raised:\\n\\n  the cause')", "crash", "the backend raised: the cause"),
         ("import ctypes; ctypes.string_at(0)", "crash", "SIGSEGV"),
         ("os.abort()", "crash", "SIGABRT"),
         ("os._exit(0)", "crash", "status 0"),

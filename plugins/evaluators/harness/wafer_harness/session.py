@@ -61,7 +61,7 @@ def _evaluate(job: Job, warm: bool) -> dict[str, object]:
     except (ImportError, OSError) as error:
         raise Refusal.environment(
             f"{sys.executable} cannot import PyTorch: {error}",
-            f"Install it with '{sys.executable} -m pip install --upgrade torch', or name another Python in WAFER_PYTHON.",
+            f"Install it with '{sys.executable} -m pip install -U torch', or name another Python in WAFER_PYTHON.",
         ) from error
     gc.freeze()
     _cancel_on_signals()

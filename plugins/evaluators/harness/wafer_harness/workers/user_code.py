@@ -45,6 +45,8 @@ def summarise(error: BaseException) -> str:
     if type(error).__name__ == "InterpreterError" and error.__cause__:
         return f"{summarise(error.__cause__)} (in Triton's interpreter)"
     lines = (str(error.msg) if isinstance(error, SyntaxError) else str(error)).strip().splitlines()
+    if len(lines) > 1 and lines[0].endswith(":"):  # it only announces the cause
+        lines[0] += " " + next(filter(None, map(str.strip, lines[1:])))
     return ": ".join([type(error).__name__, *lines[:1]])[:_MAX_MESSAGE]
 
 
