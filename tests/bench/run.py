@@ -50,7 +50,7 @@ def bench_help(wafer):
     builtin = BUILD / "lib/wafer/plugins"
     present = len(list(builtin.iterdir()))
     for count in (present, 30):
-        # Stand-ins for future plugins: copies of the largest manifest, which has 5 commands and 30 options.
+        # Stand-ins for future plugins: copies of the largest manifest.
         folder = wafer.folder / f"plugins-{count}"
         folder.mkdir()
         for number in range(count - present):
