@@ -82,6 +82,15 @@ def test_a_timeout_ends_all_that_the_job_started(anywhere):
     wait_for(lambda: not any(map(is_alive, pids)))
 
 
+@pytest.mark.parametrize("first", ["", "trap '' TERM; "])
+def test_a_timeout_kills_a_stubborn_child_in_a_session_of_its_own(anywhere, first):
+    found = anywhere.json(
+        "run", first + "(trap '' TERM; exec setsid sleep 100) >&- 2>&- & echo $!; wait", "--timeout", "1"
+    )
+    assert found["exit"] == 124
+    wait_for(lambda: not is_alive(int(found["stdout"])))
+
+
 def test_a_job_that_ignores_its_timeout_is_killed(remote):
     found = remote.json("run", "trap '' TERM; echo $$; sleep 600", "--timeout", "0.5")
     assert (found["exit"], found["timed_out"], found["signal"]) == (124, True, 9)

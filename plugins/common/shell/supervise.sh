@@ -5,9 +5,11 @@
 exec 3>&1 4>&2
 trap : TERM HUP INT
 
+# What ends the job leaves its group first, or the SIGKILL of that group would stop it half way.
 w_end_this_job() {
   trap '' TERM HUP PIPE
-  env WAFER_JOB= sh -c "$w_ending w_end_job $WAFER_JOB" >/dev/null 2>&1 3>&- 4>&- &
+  # shellcheck disable=SC2046
+  env WAFER_JOB= $(command -v setsid >/dev/null && echo setsid) sh -c "$w_ending w_end_job $WAFER_JOB" >/dev/null 2>&1 3>&- 4>&- &
 }
 
 w_watchers=
