@@ -24,6 +24,7 @@ foreach(library IN LISTS libraries)
   copy_notice("${real}")
 endforeach()
 # The libraries that are compiled in.
-foreach(header IN ITEMS boost/json.hpp fmt/format.h spdlog/spdlog.h yaml-cpp/yaml.h archive.h toml++/toml.h)
+foreach(header IN ITEMS boost/json.hpp fmt/format.h spdlog/spdlog.h yaml-cpp/yaml.h archive.h toml++/toml.h
+                        protozero/version.hpp)
   copy_notice("/usr/include/${header}")
 endforeach()

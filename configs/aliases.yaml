@@ -5,6 +5,10 @@ aliases:
   evaluate gpumode: evaluate --evaluator gpumode
   evaluate kernelbench: evaluate --evaluator kernelbench
   tool eval: evaluate
+  tool perfetto: trace
+  tool nsys: nvidia nsys
+  rocprof-sdk: amd rocprof-sdk
+  rocprof-systems: amd rocprof-systems
   settings: config
   remote-run: run
   target: config targets

@@ -22,6 +22,10 @@ class Frontend {
   /// Shows an interim result, {"data", "report", "failed"}, of a command that keeps running.
   virtual void show(const Json& result) = 0;
   virtual bool cancelled() const = 0;
+  /// Whether there is someone to hold a conversation with.
+  virtual bool can_ask() const { return false; }
+  /// Takes back a Ctrl-C that a prompt has dealt with. Returns false for any other request to stop.
+  virtual bool resume() { return false; }
 };
 
 }  // namespace wafer::core

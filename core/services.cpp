@@ -92,6 +92,8 @@ Json serve(Host& host, const Manifest& caller, std::string_view method, const Js
     const auto answer = host.frontend().ask(text(input, "question"), flag(input, "secret"));
     return Object{{"answer", answer ? Json(*answer) : Json()}};
   }
+  if (method == "can_ask") return Object{{"can_ask", host.frontend().can_ask()}};
+  if (method == "resume") return Object{{"resumed", host.frontend().resume()}};
   if (method == "read_text") return Object{{"text", decode_text(read_file(text(input, "path")))}};
   if (method == "parse_yaml") return Object{{"document", parse_yaml(text(input, "text"), text(input, "source"))}};
   if (method == "read_document") return Object{{"document", read_document(text(input, "path"))}};

@@ -46,6 +46,8 @@ std::optional<std::string> read_standard_input() {
   return std::nullopt;
 }
 
+bool has_terminal() { return ::isatty(STDIN_FILENO) && ::isatty(STDERR_FILENO) && !is_in_background(STDIN_FILENO); }
+
 std::optional<std::string> ask_on_terminal(const std::string& question, bool secret,
                                            const std::function<bool()>& cancelled) {
   const Descriptor terminal(secret ? ::open("/dev/tty", O_RDWR | O_CLOEXEC) : -1);

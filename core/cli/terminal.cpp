@@ -22,11 +22,12 @@ namespace {
 // Prose in longer lines is hard to read, however wide the window.
 constexpr std::size_t kWidest = 120;
 
+// The signal that asked to stop, if any.
 volatile std::sig_atomic_t interrupted = 0;
 
-void on_interrupt(int) {
+void on_interrupt(int number) {
   if (interrupted) ::_exit(WAFER_INTERRUPTED);
-  interrupted = 1;
+  interrupted = number;
 }
 
 TextStyle style_of(int fd) {
@@ -143,6 +144,13 @@ void Terminal::show(const Json& result) {
 
 bool Terminal::cancelled() const { return interrupted != 0; }
 
+bool Terminal::can_ask() const { return format_ == "text" && has_terminal(); }
+
+bool Terminal::resume() {
+  if (interrupted == SIGINT) interrupted = 0;
+  return interrupted == 0;
+}
+
 void Terminal::clear_progress() {
   if (std::exchange(progress_shown_, false)) write_all(STDERR_FILENO, "\r\033[K");
 }
@@ -151,7 +159,7 @@ void Terminal::write(int fd, std::string_view content) {
   clear_progress();
   if (write_all(fd, content) || fd != STDOUT_FILENO) return;
   if (errno != EPIPE) throw environment_error(std::string("cannot write the output: ") + std::strerror(errno));
-  interrupted = 1;  // a reader such as `head` has seen enough
+  interrupted = SIGPIPE;  // a reader such as `head` has seen enough
 }
 
 void Terminal::notice(const std::string& word, const char* tone, const std::string& message) {

@@ -38,6 +38,8 @@ class Terminal final : public Frontend {
   std::optional<std::string> ask(const std::string& question, bool secret) override;
   void show(const Json& result) override;
   bool cancelled() const override;
+  bool can_ask() const override;
+  bool resume() override;
 
  private:
   void clear_progress();

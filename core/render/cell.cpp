@@ -33,6 +33,7 @@ std::string cell_text(const Json& cell) {
   const Json& value = bare_value(cell);
   const std::string unit = text(cell, "unit");
   if (value.is_null()) return unit.empty() ? "" : "not collected";
+  if (const Json& brief = member(cell, "brief"); brief.is_string()) return as_text(brief);
   if (value.is_bool()) return value.get_bool() ? "yes" : "no";
   if (!value.is_number() || unit.empty()) return plain(value);
 

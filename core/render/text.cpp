@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numeric>
 #include <vector>
 
 #include <boost/algorithm/string/replace.hpp>
@@ -60,6 +61,22 @@ std::string draw_fields(const Json& block, const TextStyle& style, std::size_t i
   return out;
 }
 
+// On a terminal, a very wide column before the last is cut, or each row would wrap several times.
+void fit_columns(std::vector<std::size_t>& widths, std::size_t room) {
+  constexpr std::size_t kNeverCut = 60;
+  for (std::size_t i = 0; room > 0 && i + 1 < widths.size(); ++i) {
+    const std::size_t others = std::accumulate(widths.begin(), widths.end(), 2 * widths.size()) - widths[i];
+    widths[i] = std::min(widths[i], std::max(kNeverCut, room - std::min(room, others)));
+  }
+}
+
+std::string cut_to(const std::string& content, std::size_t width) {
+  if (display_width(content) <= width) return content;
+  std::string kept;
+  for (std::string_view rest = content; display_width(kept) + 4 < width;) append_character(kept, take_character(rest));
+  return kept + "...";
+}
+
 std::string draw_table(const Json& block, const TextStyle& style, std::size_t indent) {
   const Array& columns = items(block, "columns");
   std::vector<const Array*> rows{&columns};
@@ -72,12 +89,14 @@ std::string draw_table(const Json& block, const TextStyle& style, std::size_t in
     numeric.push_back(is_numeric_column(block, i));
   }
 
+  fit_columns(widths, style.width);
+
   std::string out;
   for (const Array* row : rows) {
     std::string line = spaces(indent);
     std::size_t column = indent;
     for (std::size_t i = 0; i < columns.size(); column += widths[i++] + 2) {
-      std::string content = one_line(cell_text(row->at(i)));
+      std::string content = cut_to(one_line(cell_text(row->at(i))), widths[i]);
       const std::string padding = spaces(widths[i] - display_width(content));
       if (i + 1 == columns.size() && !numeric[i]) content = hang(content, column, style.width);
       content = style.paint(content, row == &columns ? "dim" : text(row->at(i), "tone"));

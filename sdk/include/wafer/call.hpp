@@ -21,6 +21,7 @@ inline constexpr std::string_view kSurveyInterface = "wafer.survey/1";
 inline constexpr std::string_view kRosterInterface = "wafer.roster/1";
 inline constexpr std::string_view kEvaluatorInterface = "wafer.evaluator/1";
 inline constexpr std::string_view kHarnessInterface = "wafer.harness/1";
+inline constexpr std::string_view kTraceReaderInterface = "wafer.trace_reader/1";
 
 /// Where a call goes.
 struct Address {

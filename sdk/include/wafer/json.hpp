@@ -44,6 +44,13 @@ inline std::optional<double> number(const Json& value, std::string_view key) {
   return found.is_null() ? std::nullopt : std::optional(found.to_number<double>());
 }
 
+/// The member `key` if it is a whole number. One above the signed range wraps, as suits an id.
+inline std::optional<std::int64_t> integer(const Json& value, std::string_view key) {
+  const Json& found = member(value, key);
+  if (found.is_uint64()) return static_cast<std::int64_t>(found.get_uint64());
+  return found.is_int64() ? std::optional(found.get_int64()) : std::nullopt;
+}
+
 /// Whether the member `key` is true.
 inline bool flag(const Json& value, std::string_view key) {
   const Json& found = member(value, key);

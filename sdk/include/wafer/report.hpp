@@ -23,8 +23,13 @@ inline Json quantity(const Json& value, const std::string& unit) { return Object
 /// A text that formats with colour may tint.
 inline Json tinted(const std::string& value, Tone tone) { return Object{{"value", value}, {"tone", name_of(tone)}}; }
 
+/// A long text with a shorter form for people. Formats for programs keep it whole.
+inline Json abridged(std::string_view whole, std::string_view brief) {
+  return Object{{"value", whole}, {"brief", brief}};
+}
+
 /// What a person reads: a list of blocks that say nothing of the format they will be shown in.
-/// A cell or field value is a JSON scalar, a quantity() or a tinted() text. Empty blocks are left out.
+/// A cell or field value is a JSON scalar, a quantity(), or a tinted() or abridged() text. Empty blocks are left out.
 class Report {
  public:
   struct Field {
@@ -58,10 +63,14 @@ class Report {
     if (rows.empty()) return *this;
     Array cells;
     for (const Row& row : rows) cells.push_back(Array(row.begin(), row.end()));
-    return add({{"type", "table"},
-                {"title", title},
-                {"columns", Array(columns.begin(), columns.end())},
-                {"rows", std::move(cells)}});
+    return grid(columns, std::move(cells), title);
+  }
+
+  /// A table that is itself the answer, so its header is shown even with no rows. Each row is an array.
+  Report& grid(const std::vector<std::string>& columns, Array rows, const std::string& title = {}) {
+    Object block{{"type", "table"}, {"title", title}, {"columns", Array(columns.begin(), columns.end())}};
+    block["rows"] = std::move(rows);
+    return add(std::move(block));
   }
 
   /// Things to look at, each with what to do about it.

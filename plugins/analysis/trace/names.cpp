@@ -1,0 +1,49 @@
+#include "names.hpp"
+
+#include <cctype>
+
+#include <boost/algorithm/string/erase.hpp>
+
+namespace wafer::trace {
+namespace {
+
+std::string_view without_parameters(std::string_view name) {
+  int depth = 0;
+  for (std::size_t at = name.ends_with(')') ? name.size() : 0; at-- > 1;) {
+    depth += (name[at] == ')') - (name[at] == '(');
+    if (depth == 0) return name.substr(0, at);
+  }
+  return name;
+}
+
+std::string without_namespaces(std::string_view name) {
+  std::string bare;
+  for (std::size_t at = 0; at < name.size(); ++at) {
+    if (!name.substr(at).starts_with("::")) {
+      bare += name[at];
+      continue;
+    }
+    const std::size_t before = bare.size();
+    while (!bare.empty() && (std::isalnum(static_cast<unsigned char>(bare.back())) || bare.back() == '_'))
+      bare.pop_back();
+    if (bare.size() == before) bare += "::";
+    ++at;
+  }
+  return bare;
+}
+
+}  // namespace
+
+std::string shorten(std::string_view name, std::size_t width) {
+  if (name.size() <= width) return std::string(name);
+  std::string brief(without_parameters(name.substr(name.starts_with("void ") ? 5 : 0)));
+  boost::erase_all(brief, "(anonymous namespace)::");
+  boost::erase_all(brief, "<unnamed>::");
+  if (brief.size() > width) brief = without_namespaces(brief);
+  if (brief.size() <= width) return brief;
+  std::size_t kept = width - 3;
+  while (kept > 0 && (brief[kept] & 0xC0) == 0x80) --kept;
+  return brief.substr(0, kept) + "...";
+}
+
+}  // namespace wafer::trace

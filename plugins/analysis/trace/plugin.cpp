@@ -1,0 +1,28 @@
+#include <sqlite3.h>
+
+#include <wafer/plugin.hpp>
+
+#include "commands.hpp"
+
+namespace wafer::trace {
+namespace {
+
+Result check_command(const Context&, const Json&) {
+  Result result{.data = {{"installed", true}, {"engine", "built in"}, {"sqlite_version", sqlite3_libversion()}}};
+  result.report.headline(Tone::good, "READY", "The SQL engine is built in, so there is nothing to install.");
+  return result;
+}
+
+}  // namespace
+}  // namespace wafer::trace
+
+WAFER_PLUGIN(plugin) {
+  for (const std::string group : {"trace ", "nvidia perfetto "}) {
+    plugin.command(group + "query", wafer::trace::query_command);
+    plugin.command(group + "tables", wafer::trace::tables_command);
+    plugin.command(group + "schema", wafer::trace::schema_command);
+  }
+  plugin.command("trace summary", wafer::trace::summary_command);
+  plugin.command("trace export", wafer::trace::export_command);
+  plugin.command("nvidia perfetto check", wafer::trace::check_command);
+}

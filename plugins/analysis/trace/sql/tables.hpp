@@ -1,0 +1,14 @@
+#pragma once
+
+#include "args.hpp"
+#include "store/links.hpp"
+
+namespace wafer::trace {
+
+/// Publishes the large tables, which read the trace's own columns.
+void publish_events(const sqlite::Database& database, const Trace& trace, const Links& links, ArgumentValues& values);
+
+/// Fills the small tables of schema.sql.
+void insert_descriptions(const sqlite::Database& database, const Trace& trace);
+
+}  // namespace wafer::trace

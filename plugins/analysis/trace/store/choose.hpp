@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <wafer/context.hpp>
+
+namespace wafer::trace {
+
+/// Some files, and the plugin that reads them.
+struct Choice {
+  std::string reader;
+  std::vector<std::string> files;
+};
+
+/// Asks every reader about every file, and decides by content.
+///
+/// A profiler often writes one run in several formats. Only the one that scores highest is read then, together with
+/// what its reader calls a supplement.
+std::vector<Choice> choose_readers(const Context& context, const std::vector<std::string>& paths);
+
+}  // namespace wafer::trace

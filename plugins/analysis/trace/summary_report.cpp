@@ -1,0 +1,134 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "names.hpp"
+#include "summary.hpp"
+
+namespace wafer::trace {
+namespace {
+
+// With the figures before it, a row then fits 120 columns.
+constexpr std::size_t kNameWidth = 72;
+
+Json time_of(const Json& row, const char* key) { return quantity(member(row, key), "ns"); }
+
+Json share(std::optional<double> part, std::optional<double> whole) {
+  if (!part || !(whole > 0)) return {};
+  const double percent = 100 * *part / *whole;
+  return Object{{"value", percent}, {"unit", "%"}, {"brief", fmt::format("{:.1f}%", percent)}};
+}
+
+double sum_of(const Array& rows, const char* key) {
+  double sum = 0;
+  for (const Json& row : rows) sum += number(row, key).value_or(0);
+  return sum;
+}
+
+std::string counted(double count, const char* one, const char* many) {
+  return fmt::format("{:.0f} {}", count, count == 1 ? one : many);
+}
+
+class Writer {
+ public:
+  Writer(const Json& summary, std::size_t top) : summary_(summary), top_(top == 0 ? SIZE_MAX : top) {}
+
+  Report write() {
+    headline();
+    devices();
+    times("kernels", "Kernels", "Kernel", true);
+    times("graphs", "Graphs, whose kernels were not recorded", "Graph", true);
+    copies();
+    times("api_calls", "API calls", "Call", true);
+    // These nest, so a share of their sum would mean nothing.
+    times("ranges", "Ranges", "Range", false);
+    times("timers", "Timers", "Timer", false);
+    times("other_slices", "Other slices", "Slice", false);
+    counters();
+    return std::move(report_);
+  }
+
+ private:
+  void headline() {
+    const double kernels = number(summary_, "kernel_count").value();
+    const std::string rest = fmt::format(
+        "{} and {} ({})", counted(sum_of(items(summary_, "copies"), "count"), "copy", "copies"),
+        counted(sum_of(items(summary_, "api_calls"), "count"), "API call", "API calls"), text(summary_, "format"));
+    if (!flag(summary_, "gpu_work")) {
+      report_.headline(Tone::warning, "NO GPU WORK", "0 kernels, " + rest);
+    } else {
+      report_.headline(kernels > 0 ? Tone::good : Tone::warning, "TRACE",
+                       counted(kernels, "kernel", "kernels") + ", " + rest);
+    }
+    if (const double overlapping = number(summary_, "overlapping_kernels").value(); overlapping > 0) {
+      report_.paragraph(fmt::format("{} before an earlier one of the same stream has ended. All are counted.",
+                                    counted(overlapping, "kernel starts", "kernels start")));
+    }
+  }
+
+  void devices() {
+    std::vector<Report::Row> rows;
+    for (const Json& device : items(summary_, "devices")) {
+      rows.push_back({member(device, "device"), member(device, "kernels"), time_of(device, "kernel_ns"),
+                      time_of(device, "busy_ns"), time_of(device, "span_ns"),
+                      share(number(device, "busy_ns"), number(device, "span_ns")), member(device, "name")});
+    }
+    report_.table({"GPU", "Kernels", "Their sum", "Busy", "Span", "Busy/span", "Name"}, rows);
+  }
+
+  template <typename Cells>
+  void table(const char* key, std::string title, const std::vector<std::string>& columns, Cells cells_of) {
+    const Array& all = items(summary_, key);
+    std::vector<Report::Row> rows;
+    for (std::size_t i = 0; i < std::min(top_, all.size()); ++i) {
+      const std::string name = text(all[i], "name");
+      rows.push_back(cells_of(all[i]));
+      rows.back().push_back(abridged(name, shorten(name, kNameWidth)));
+    }
+    if (rows.size() < all.size()) title += fmt::format(" ({} of {})", rows.size(), all.size());
+    report_.table(columns, rows, title);
+  }
+
+  void times(const char* key, const char* title, const char* noun, bool with_share) {
+    const double whole = sum_of(items(summary_, key), "total_ns");
+    const bool with_self = sum_of(items(summary_, key), "self_ns") > 0;
+    std::vector<std::string> columns{"Total", "Count", "Mean", with_self ? "Self" : "Max", noun};
+    if (with_share) columns.insert(columns.begin() + 1, "Share");
+    table(key, title, columns, [&](const Json& row) {
+      Report::Row cells{time_of(row, "total_ns"), member(row, "count"), time_of(row, "mean_ns"),
+                        time_of(row, with_self ? "self_ns" : "max_ns")};
+      if (with_share) cells.insert(cells.begin() + 1, share(number(row, "total_ns"), whole));
+      return cells;
+    });
+  }
+
+  void copies() {
+    table("copies", "Copies and fills", {"Total", "Count", "Size", "Rate", "Kind"}, [](const Json& row) {
+      const auto bytes = number(row, "bytes");
+      const auto time = number(row, "total_ns");
+      return Report::Row{time_of(row, "total_ns"), member(row, "count"), quantity(member(row, "bytes"), "bytes"),
+                         bytes && time > 0 ? quantity(*bytes / *time, "GB/s") : Json()};
+    });
+  }
+
+  void counters() {
+    table("counters", "Counters", {"Samples", "Mean", "Min", "Max", "Counter"}, [](const Json& row) {
+      const auto figure = [](double value) {
+        return Object{{"value", value}, {"brief", fmt::format("{:.6g}", value)}};
+      };
+      const auto sum = number(row, "sum");
+      return Report::Row{member(row, "count"), sum ? figure(*sum / *number(row, "count")) : Json(),
+                         figure(*number(row, "min")), figure(*number(row, "max"))};
+    });
+  }
+
+  const Json& summary_;
+  std::size_t top_;
+  Report report_;
+};
+
+}  // namespace
+
+Report report_summary(const Json& summary, std::size_t top) { return Writer(summary, top).write(); }
+
+}  // namespace wafer::trace

@@ -1,0 +1,52 @@
+#include <sstream>
+
+#include <fmt/format.h>
+
+#include "collect.hpp"
+#include "script.hpp"
+#include "target.hpp"
+
+namespace wafer::collect {
+namespace {
+
+constexpr const char* kLook = R"sh(for tool; do
+  printf '%s\n' "$(command -v "$tool")" "$("$tool" --version 2>/dev/null </dev/null | grep -oE '[0-9]+(\.[0-9]+)+' | head -n 1)"
+done)sh";
+
+}  // namespace
+
+Result check(const Context& context, const Json& arguments, const std::vector<Tool>& tools) {
+  const Target target(context, member(arguments, "target"));
+  std::vector<std::string> argv = shell::Script().add(kLook).argv();
+  for (const Tool& tool : tools) argv.push_back(tool.program);
+  std::string said;
+  const auto keep = [&](std::string_view stream, std::string_view data) { said += stream == "stdout" ? data : ""; };
+  // An ordinary job, because the tool may exist only after the target's setup, in its container or on its nodes.
+  target.run({{"argv", boost::json::value_from(argv)}, {"needs", tools.front().program}, {"timeout", 120}}, {keep});
+
+  Array found;
+  std::vector<Report::Finding> findings;
+  std::istringstream lines(said);
+  for (const auto& [program, remedy] : tools) {
+    std::string path, version;
+    std::getline(std::getline(lines, path), version);
+    found.push_back(Object{{"name", program},
+                           {"installed", !path.empty()},
+                           {"path", text_or_null(path)},
+                           {"version", text_or_null(version)}});
+    findings.push_back(path.empty()
+                           ? Report::Finding{Tone::bad, program + " was not found.", remedy}
+                           : Report::Finding{Tone::good, fmt::format("{} {} is at {}", program, version, path)});
+  }
+
+  Result result{.data = found.front().as_object(), .failed = !flag(found.front(), "installed")};
+  result.data.insert({{"target", target.name()}, {"tools", found}});
+  if (result.failed) result.exit_status = WAFER_ENVIRONMENT;
+  result.report
+      .headline(result.failed ? Tone::bad : Tone::good, result.failed ? "MISSING" : "READY",
+                fmt::format("{} on '{}'", tools.front().program, target.name()))
+      .findings(findings);
+  return result;
+}
+
+}  // namespace wafer::collect

@@ -1,0 +1,51 @@
+// What every profiler's commands share: run it around the user's command on a target, and bring back what it wrote.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include <wafer/context.hpp>
+
+namespace wafer::collect {
+
+struct Tool {
+  std::string program;
+  /// How to get it.
+  std::string remedy;
+};
+
+struct Plan {
+  Tool tool;
+  /// The words that go before the user's command, given the empty folder that the tool is to write into.
+  std::function<std::vector<std::string>(const std::string& folder)> wrap;
+  /// As NAME=VALUE. The user's own come later, and win.
+  std::vector<std::string> variables;
+  /// The local folder that receives the files.
+  std::filesystem::path destination;
+  /// Whether that folder is meant for this run alone.
+  bool owns_destination = true;
+  /// Why this tool records no kernels, the likeliest first.
+  std::vector<Report::Finding> causes;
+};
+
+/// Reads the arguments "command", "target", "env", "upload", "no-sync", "timeout" and "top".
+Result profile(const Context& context, const Json& arguments, const Plan& plan);
+
+/// Says whether the target in `arguments` has the tools. The first is the one that matters.
+Result check(const Context& context, const Json& arguments, const std::vector<Tool>& tools);
+
+/// The command `trace summary`, with these arguments.
+Result summarise(const Context& context, const Object& arguments);
+
+/// The user's command. A line goes to a shell only if it needs one, since profilers follow children less surely.
+std::vector<std::string> command_words(const Json& arguments);
+
+/// The words of the option "extra", split as a shell would but with nothing expanded.
+std::vector<std::string> extra_words(const Json& arguments);
+
+/// The option "output", or else a new name that starts with `stem`.
+std::filesystem::path output_folder(const Json& arguments, const std::string& stem);
+
+}  // namespace wafer::collect

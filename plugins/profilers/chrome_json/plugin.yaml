@@ -1,0 +1,5 @@
+version: 1
+name: chrome_json
+summary: Reads Trace Event JSON, as PyTorch, JAX and the first rocprof write it
+abi: "0.1"
+interfaces: [wafer.trace_reader/1]
