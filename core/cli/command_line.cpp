@@ -79,6 +79,16 @@ void check_next_word(const CommandLine& line, const std::string& word, const Reg
                     did_you_mean(word, candidates, help_hint(line.name)));
 }
 
+// No option's name has a space, so text such as an SQL comment is an argument even if it starts with dashes.
+std::vector<po::option> take_prose(Words& words) {
+  const std::string_view name = std::string_view(words.front()).substr(0, words.front().find('='));
+  if (!name.starts_with("--") || name.find_first_of(" \t\n") == std::string_view::npos) return {};
+  po::option positional;
+  positional.value = positional.original_tokens = {words.front()};
+  words.erase(words.begin());
+  return {positional};
+}
+
 /// Parses the options of one command together with the global ones.
 class OptionParser {
  public:
@@ -93,7 +103,9 @@ class OptionParser {
     // With abbreviations, a new option could change the meaning of an old script.
     constexpr int style = po::command_line_style::unix_style & ~po::command_line_style::allow_guessing;
     try {
-      for (const po::option& found : po::command_line_parser(words).options(description_).style(style).run().options) {
+      po::command_line_parser parser(words);
+      parser.options(description_).style(style).extra_style_parser(take_prose);
+      for (const po::option& found : parser.run().options) {
         found.string_key.empty() ? accept_positional(found.value.front()) : accept(found);
       }
     } catch (const po::unknown_option& error) {

@@ -1,6 +1,6 @@
 """The speed figures, each a ratio within one run. docs/performance.md says what they mean.
 
-Usage: run.py [help] [warm] [calibration] [memory] [transfer] [remote] [native] [kernelbench].
+Usage: run.py [help] [warm] [calibration] [memory] [transfer] [remote] [native] [trace] [kernelbench].
 The last takes half an hour, and runs only when named. The exit status is 1 if a figure misses its goal.
 """
 
@@ -21,6 +21,7 @@ from driver import Wafer  # noqa: E402
 from kernels import bench_kernelbench, bench_native  # noqa: E402
 from remote import bench_remote, bench_transfer  # noqa: E402
 from timing import median_seconds  # noqa: E402
+from tracing import bench_trace  # noqa: E402
 
 PRODUCTS = """
 def generate_input(n, seed):
@@ -119,6 +120,7 @@ def main():
         "transfer": bench_transfer,
         "remote": bench_remote,
         "native": bench_native,
+        "trace": bench_trace,
         "kernelbench": bench_kernelbench,
     }
     if not set(sys.argv[1:]) <= set(benches):

@@ -1,11 +1,18 @@
+import collections
 import os
 import statistics
 import sys
 import time
 
+Cost = collections.namedtuple("Cost", "wall cpu peak_bytes")
+
 
 def median_seconds(wafer, commands, repeats, before=None):
-    """The median wall time of each command. They take turns, so that all see the same machine.
+    return [cost.wall for cost in median_costs(wafer, commands, repeats, before)]
+
+
+def median_costs(wafer, commands, repeats, before=None):
+    """The median costs of each command. They take turns, so that all see the same machine.
 
     `before` is called, untimed, ahead of each.
     """
@@ -18,8 +25,8 @@ def median_seconds(wafer, commands, repeats, before=None):
             if before:
                 before()
             started = time.perf_counter()
-            _, status = os.waitpid(os.posix_spawn(command[0], command, env, file_actions=quiet), 0)
-            samples.append(time.perf_counter() - started)
+            _, status, usage = os.wait4(os.posix_spawn(command[0], command, env, file_actions=quiet), 0)
+            samples.append((time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024))
             if status != 0:
                 sys.exit(f"failed: {command}")
-    return [statistics.median(samples[1:]) for samples in times]
+    return [Cost(*map(statistics.median, zip(*samples[1:], strict=True))) for samples in times]

@@ -179,7 +179,12 @@ class Exporter {
 
     Object args = trace_.arguments.object(slices.arg_set[row]);
     const Detail detail = trace_.detail_of(row);
-    if (role != Role::none && detail.correlation != kAbsent) args["correlation"] = detail.correlation;
+    if (role != Role::none && detail.correlation != kAbsent) {
+      // The format has no scopes, so each further process takes a range of its own.
+      const std::uint64_t scope =
+          scopes_.try_emplace(trace_.tracks[slices.track[row]].scope, scopes_.size()).first->second;
+      args["correlation"] = static_cast<std::int64_t>(static_cast<std::uint64_t>(detail.correlation) + (scope << 40));
+    }
     for (const auto& [key, value] :
          {std::pair("device", detail.device), {"stream", detail.stream}, {"bytes", detail.bytes}}) {
       if (is_gpu_work(role) && value != kAbsent) args[key] = value;
@@ -225,6 +230,7 @@ class Exporter {
   /// By process. The last is for the tracks that have none.
   std::vector<std::int64_t> pids_;
   std::set<Row> used_threads_;
+  std::map<std::int64_t, std::uint64_t> scopes_;
   std::vector<std::vector<Lane>> lanes_;
   std::vector<Place> places_;
   std::string line_;

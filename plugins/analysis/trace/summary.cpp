@@ -119,12 +119,13 @@ struct Device {
   Cover busy, in_kernels;
 };
 
-// Returns how many kernels start before an earlier one of their stream has ended.
-std::int64_t measure_devices(const Trace& trace, Object& data, Array& warnings) {
+// A kernel overlaps if it starts before an earlier one of its stream has ended.
+void measure_devices(const Trace& trace, Object& data, Array& warnings) {
   const Slices& slices = trace.slices;
   std::map<std::int64_t, Device> devices;
   std::map<std::tuple<Row, std::int64_t, std::int64_t>, Cover> streams;
   std::int64_t overlapping = 0;
+  std::int64_t unnested = 0;
   std::int64_t summed = 0;
   for (const Row row : trace.slices_where(is_gpu_work)) {
     const Detail detail = trace.detail_of(row);
@@ -142,8 +143,10 @@ std::int64_t measure_devices(const Trace& trace, Object& data, Array& warnings) 
     summed = plus(summed, dur);
     Cover& stream = streams[{slices.track[row], detail.device, detail.stream}];
     overlapping += ts < stream.end;
+    unnested += slices.overlaps[row];
     stream.add(ts, dur);
   }
+  data.insert({{"overlapping_kernels", overlapping}, {"unnested_kernels", unnested}});
 
   Array& rows = data["devices"].emplace_array();
   for (const auto& [id, device] : devices) {
@@ -168,7 +171,6 @@ std::int64_t measure_devices(const Trace& trace, Object& data, Array& warnings) 
         "that they cover. Some may be wrong, or the streams may be unknown: trust the busy time over the sums.",
         overlapping, static_cast<double>(summed) / static_cast<double>(covered)));
   }
-  return overlapping;
 }
 
 Array group_counters(const Trace& trace) {
@@ -206,8 +208,7 @@ Object summarise(const Trace& trace) {
               {"slices", trace.slices.size()},
               {"duration_ns", trace.bounds ? Json(trace.bounds->second - trace.bounds->first) : Json()}};
   Array warnings(trace.warnings.begin(), trace.warnings.end());
-  const std::int64_t overlapping = measure_devices(trace, data, warnings);
-  data["overlapping_kernels"] = overlapping;
+  measure_devices(trace, data, warnings);
   data["kernels"] = group(trace, {Role::kernel});
   data["copies"] = group(trace, {Role::memcpy, Role::memset});
   data["graphs"] = group(trace, {Role::graph});
@@ -222,7 +223,12 @@ Object summarise(const Trace& trace) {
   data.insert({{"kernel_count", kernels}, {"gpu_work", has_gpu_work}});
   // With no GPU work, these are all that there is to see.
   data["other_slices"] = has_gpu_work ? Array() : group_slices(trace, {Role::none, Role::op});
-  if (!has_gpu_work) warnings.emplace_back("the trace has no GPU work: no kernels and no copies were recorded");
+  if (!has_gpu_work) {
+    warnings.emplace_back(
+        !trace.bounds && count_of(data["timers"]) > 0
+            ? "the file has only timers, and no GPU work is marked among them. The run's timeline has the kernels."
+            : "the trace has no GPU work: no kernels and no copies were recorded");
+  }
   if (has_gpu_work && kernels == 0 && graphs == 0) warnings.emplace_back("the trace has copies but no kernels");
   if (graphs > 0) {
     warnings.emplace_back(fmt::format(

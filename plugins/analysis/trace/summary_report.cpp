@@ -61,8 +61,11 @@ class Writer {
                        counted(kernels, "kernel", "kernels") + ", " + rest);
     }
     if (const double overlapping = number(summary_, "overlapping_kernels").value(); overlapping > 0) {
-      report_.paragraph(fmt::format("{} before an earlier one of the same stream has ended. All are counted.",
-                                    counted(overlapping, "kernel starts", "kernels start")));
+      const double unnested = number(summary_, "unnested_kernels").value();
+      report_.paragraph(
+          fmt::format("{} an earlier one of the same stream. All are counted{}.",
+                      counted(overlapping, "kernel overlaps", "kernels overlap"),
+                      unnested > 0 ? fmt::format(", including {:.0f} that Perfetto may drop", unnested) : ""));
     }
   }
 

@@ -50,7 +50,7 @@ struct Fields {
       case 'c':
         return is(key, "correlation") || is(key, "correlation_id") ? &correlation : nullptr;
       case 'd':
-        return is(key, "device") ? &device : nullptr;
+        return is(key, "device") || is(key, "dev-id") ? &device : nullptr;
       case 's':
         return is(key, "stream") || is(key, "stream-id") ? &stream : nullptr;
       case 'B':

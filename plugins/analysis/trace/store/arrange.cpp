@@ -87,29 +87,41 @@ void sort_slices(Trace& trace) {
 }
 
 // A slice that ends after the top of its track's stack replaces it. So a stack is always a chain of ancestors, and a
-// long run of kernels that each overlap the next stays linear.
+// long run of kernels that each overlap the next stays linear. One with no known end may lie inside anything.
 void nest(Trace& trace) {
   Slices& slices = trace.slices;
   slices.parent = Column<Row>(slices.size());
   slices.depth = Column<std::uint32_t>(slices.size());
-  slices.overlaps.assign(slices.size(), false);
   std::vector<Row> tops(trace.tracks.size(), kNoRow);
-  std::uint64_t overlapping = 0;
   for (Row row = 0; row < slices.size(); ++row) {
     Row& top = tops[slices.track[row]];
-    while (top != kNoRow && slices.end(top) <= slices.ts[row]) top = slices.parent[top];
-    // One with no known end may be inside anything.
-    if (top != kNoRow && slices.dur[row] != -1 && slices.end(top) < slices.end(row)) {
-      slices.overlaps[row] = true;
-      ++overlapping;
-      while (top != kNoRow && slices.end(top) < slices.end(row)) top = slices.parent[top];
-    }
+    const std::int64_t needed = slices.dur[row] > 0 ? slices.end(row) : slices.ts[row] + 1;
+    while (top != kNoRow && slices.end(top) < needed) top = slices.parent[top];
     slices.parent[row] = top;
     slices.depth[row] = top == kNoRow ? 0 : slices.depth[top] + 1;
     if (top == kNoRow || slices.end(row) <= slices.end(top)) top = row;
   }
-  trace.count(kOverlapping, overlapping);
   trace.count(kUnfinished, static_cast<std::uint64_t>(std::ranges::count(slices.dur, -1)));
+}
+
+// Marks the slices without which the rest of each track would nest. They are the ones that Perfetto drops or moves.
+std::uint64_t mark_overlaps(const Trace& trace, std::vector<bool>& marks) {
+  const Slices& slices = trace.slices;
+  marks.assign(slices.size(), false);
+  std::vector<std::vector<std::int64_t>> open_ends(trace.tracks.size());
+  std::uint64_t count = 0;
+  for (Row row = 0; row < slices.size(); ++row) {
+    if (slices.dur[row] <= 0) continue;
+    std::vector<std::int64_t>& ends = open_ends[slices.track[row]];
+    while (!ends.empty() && ends.back() <= slices.ts[row]) ends.pop_back();
+    if (ends.empty() || ends.back() >= slices.end(row)) {
+      ends.push_back(slices.end(row));
+    } else {
+      marks[row] = true;
+      ++count;
+    }
+  }
+  return count;
 }
 
 void find_bounds(Trace& trace) {
@@ -131,7 +143,11 @@ void find_bounds(Trace& trace) {
 
 void arrange(Trace& trace) {
   sort_slices(trace);
+  std::uint64_t overlapping = 0;
+  auto marking = start([&] { overlapping = mark_overlaps(trace, trace.slices.overlaps); });
   nest(trace);
+  marking.get();
+  trace.count(kOverlapping, overlapping);
   std::ranges::sort(trace.samples, {}, [](const Sample& sample) { return std::pair(sample.ts, sample.order); });
   find_bounds(trace);
 }

@@ -25,7 +25,7 @@ inline constexpr std::int64_t kMaxTime = (std::int64_t{1} << 62) - 1;
 /// A slice's row is its id. They are in order of time, and of two that start together the longer comes first.
 ///
 /// The parent is the innermost slice of the track that holds all of it. One that only partly overlaps another stays on
-/// its track, and is marked. A `dur` of -1 means that it never ends.
+/// its track. A `dur` of -1 means that it never ends.
 struct Slices {
   Column<std::int64_t> ts, dur;
   /// Numbers in `Trace::strings`.
@@ -33,6 +33,7 @@ struct Slices {
   Column<Row> track, arg_set, detail, parent;
   Column<std::uint32_t> depth;
   Column<Role> role;
+  /// Marks the slices without which the rest would nest.
   std::vector<bool> overlaps;
 
   Row size() const { return static_cast<Row>(ts.size()); }

@@ -1,0 +1,79 @@
+"""Loading a trace, against a bare pass of simdjson over the same file. It needs 3.5 GB in TMPDIR."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from timing import median_costs
+
+HERE = Path(__file__).resolve().parent
+SAMPLE = Path(os.environ.get("WAFER_TEST_DATA", HERE.parents[2] / "shared/data"), "traces/ddp_nccl_a100.json.gz")
+
+TOP = "SELECT name, count(*), sum(dur) FROM slice WHERE cat = 'kernel' GROUP BY name ORDER BY 3 DESC LIMIT 10"
+JOINS = {
+    "launch_id": "SELECT count(*) AS n, sum(k.ts - l.ts) FROM gpu_kernel k JOIN api_call l ON l.id = k.launch_id",
+    "extract_arg": "SELECT count(*) AS n, sum(k.ts - l.ts) FROM slice k JOIN slice l "
+    "ON extract_arg(k.arg_set_id, 'args.correlation') = extract_arg(l.arg_set_id, 'args.correlation') "
+    "WHERE k.cat = 'kernel' AND l.cat = 'cuda_runtime'",
+}
+KERNELS_PER_TILE = 2700
+
+
+def tile(path, megabytes):
+    return json.loads(subprocess.check_output([sys.executable, HERE / "tile_trace.py", SAMPLE, path, str(megabytes)]))
+
+
+def bench_trace(wafer):
+    if not SAMPLE.exists():
+        print(f"skipped: the trace benchmark needs {SAMPLE}")
+        return
+    plain, packed, huge, baseline = (wafer.folder / name for name in ("big.json", "big.json.gz", "huge.json", "pass"))
+    flags = ["-O2", "-march=native", "-std=c++20"]
+    subprocess.run(["g++", *flags, HERE / "simdjson_pass.cpp", "-lsimdjson", "-o", baseline], check=True)
+    made = {plain: tile(plain, 300), packed: tile(packed, 300)}
+    size = made[plain]["bytes"]
+
+    def query(path, sql=TOP):
+        return [wafer.program, "trace", "query", path, sql]
+
+    bare, *costs = median_costs(wafer, [[baseline, plain], query(plain), query(packed)], 15)
+    for name, cost, goal in zip(("300 MB", "300 MB gzipped"), costs, (0.6, 0.8), strict=True):
+        yield (
+            f"{name}: wall time / simdjson's",
+            cost.wall / bare.wall,
+            "<=",
+            goal,
+            f"{cost.wall:.2f} s, against {bare.wall:.2f} s",
+        )
+        yield (
+            f"{name}: CPU time / simdjson's",
+            cost.cpu / bare.cpu,
+            "<=",
+            1,
+            f"{cost.cpu:.2f} s, against {bare.cpu:.2f} s",
+        )
+        yield f"{name}: peak memory / size", cost.peak_bytes / size, "<=", 0.6, f"{cost.peak_bytes / 1e6:.0f} MB"
+
+    made[huge] = tile(huge, 3000)
+    for name, sql in {"top kernels": TOP, **{f"join on {key}": sql for key, sql in JOINS.items()}}.items():
+        if sql != TOP:
+            for path, facts in made.items():
+                assert wafer.json(*query(path, sql)[1:])["results"][0]["n"] == facts["tiles"] * KERNELS_PER_TILE
+        small, large = median_costs(wafer, [query(plain, sql), query(huge, sql)], 5)
+        yield (
+            f"{name}: time at 3 GB / at 300 MB",
+            large.wall / small.wall,
+            "<=",
+            15,
+            f"{large.wall:.2f} s, against {small.wall:.2f} s",
+        )
+        yield (
+            f"{name}: memory at 3 GB / at 300 MB",
+            large.peak_bytes / small.peak_bytes,
+            "<=",
+            11,
+            f"{large.peak_bytes / 1e6:.0f} MB",
+        )
+    huge.unlink()
