@@ -51,6 +51,14 @@ import json, sys, triton.testing, reference
 data = reference.generate_input(seed=0, **json.loads(sys.argv[1]))
 print(triton.testing.do_bench(lambda: reference.ref_kernel(data), warmup=200, return_mode="median") * 1e6)
 """
+SINES = "import torch; x = torch.ones(999, device='cuda'); [x.sin() for _ in range(5)]; torch.cuda.synchronize()"
+TRACED = """
+import sys, torch
+x = torch.ones(999, device=sys.argv[1])
+with torch.profiler.profile(record_shapes=True, with_stack=True) as profiler:
+    [x.sin() for _ in range(5)][-1].cpu()
+profiler.export_chrome_trace("live.json")
+"""
 
 
 NATIVE = """
@@ -205,6 +213,21 @@ class OnTheDevice(unittest.TestCase):
     @unittest.skipUnless(any(map(shutil.which, SANITIZERS)), "there is no compute-sanitizer")
     def test_the_sanitizer_finds_the_line(self):
         self.assertEqual(self.native("y[i] = 2 * x[i];", "--sanitize")["failure"]["line"], 6)
+
+    def test_a_live_pytorch_trace_links_each_kernel_to_its_operator(self):
+        subprocess.run([sys.executable, "-c", TRACED, options.device], cwd=self.wafer.folder, check=True)
+        table, name = ("operator", "name") if options.device == "cpu" else ("gpu_kernel", "op_name")
+        found = self.wafer.json("trace", "query", "live.json", f"SELECT 1 FROM {table} WHERE {name} = 'aten::sin'")
+        self.assertEqual((found["count"], found["warnings"]), (5, []))
+
+    @needs_gpu
+    def test_the_vendors_profilers_record_kernels(self):
+        for command in ("amd rocprof-sdk profile", "amd rocprof-systems run") if IS_ROCM else ("nvidia nsys profile",):
+            with self.subTest(command):
+                if not self.wafer.json(*command.split()[:2], "check")["installed"]:
+                    self.skipTest("the profiler is not installed")
+                found = self.wafer.json(*command.split(), "--", sys.executable, "-c", SINES)
+                self.assertEqual([row["count"] for row in found["kernels"] if "sin" in row["name"]], [5], found)
 
 
 if __name__ == "__main__":

@@ -23,21 +23,3 @@ SELECT id, name, type, parent_id, unit, utid FROM _track WHERE type = 'thread_co
 
 CREATE VIEW counters AS
 SELECT counter.*, _track.name, _track.unit FROM counter JOIN _track ON _track.id = counter.track_id;
-
-CREATE VIEW thread_slice AS
-SELECT
-  slice.id, ts, dur, category, slice.name, track_id, _track.name AS track_name,
-  thread.name AS thread_name, thread.utid, tid, is_main_thread, process.name AS process_name, process.upid, pid,
-  depth, slice.parent_id, arg_set_id, thread_ts, thread_dur, cat
-FROM slice
-JOIN _track ON _track.id = slice.track_id
-JOIN thread ON thread.utid = _track.utid
-JOIN process ON process.upid = thread.upid;
-
-CREATE VIEW process_slice AS
-SELECT
-  slice.id, ts, dur, category, slice.name, track_id, _track.name AS track_name,
-  process.name AS process_name, process.upid, pid, depth, slice.parent_id, arg_set_id, thread_ts, thread_dur, cat
-FROM slice
-JOIN _track ON _track.id = slice.track_id AND _track.type = 'process_track'
-JOIN process ON process.upid = _track.upid;

@@ -25,6 +25,11 @@ void include_module(const Tokens& tokens) {
                     "Only slices.with_context is. 'wafer trace export' writes a file for Perfetto itself.");
 }
 
+std::size_t position_of_as(const Tokens& tokens, std::size_t from) {
+  while (from < tokens.size() && !has_words(tokens, from, {"as"})) ++from;
+  return from;
+}
+
 Answer collect(sqlite::Statement& statement, std::size_t max_rows) {
   Answer answer{.columns = statement.columns()};
   std::size_t bytes = 0;
@@ -109,7 +114,12 @@ std::optional<Answer> Engine::run_statement(const Tokens& tokens, std::size_t ma
   if (has_words(tokens, 0, {"create", "or", "replace", "perfetto"})) return create(tokens, 4, true), std::nullopt;
   if (has_words(tokens, 0, {"drop", "perfetto", "index"})) return std::nullopt;
 
-  sqlite::Statement statement(database_, with_indexed_arguments(tokens, 0, false));
+  const std::size_t query = has_words(tokens, 0, {"create"}) ? position_of_as(tokens, 1) + 1 : 0;
+  const std::string sql =
+      query == 0 || query >= tokens.size()
+          ? with_indexed_arguments(tokens, 0, false)
+          : std::string(tokens.front().data(), tokens[query].data()) + with_indexed_arguments(tokens, query, true);
+  sqlite::Statement statement(database_, sql);
   Answer answer = collect(statement, max_rows);
   if (answer.columns.empty()) return std::nullopt;
   answer.columns = sqlite::Statement(database_, text_from(tokens, 0)).columns();
@@ -123,8 +133,7 @@ void Engine::create(const Tokens& tokens, std::size_t kind, bool replaces) {
                       "CREATE PERFETTO TABLE and CREATE PERFETTO VIEW are.");
   }
   // A list of columns and their types may stand before AS. The names are the query's own.
-  std::size_t as = kind + 2;
-  while (as < tokens.size() && !has_words(tokens, as, {"as"})) ++as;
+  const std::size_t as = position_of_as(tokens, kind + 2);
   if (as + 1 >= tokens.size()) throw input_error("CREATE PERFETTO needs a name, AS and a query");
   const std::string what = fmt::format("{} {}", tokens[kind], tokens[kind + 1]);
   shape_of(text_from(tokens, as + 1));  // SQLite would find a view's mistakes only when it is used
