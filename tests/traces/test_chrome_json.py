@@ -167,7 +167,7 @@ def test_all_that_is_left_out_is_counted(wafer):
         b'{"ph" 1}',
         GOOD,
         b'{"ph":"E","ts":1}',
-        b'{"ph":"X","ts":9e15}',
+        b'{"ph":"i","ts":9e15}',
     ]
     found = summary(wafer, save(wafer, b"[" + b",".join([GOOD, *bad]) + b"] more"))
     assert found["kernel_count"] == 2
@@ -253,6 +253,15 @@ def test_the_categories_and_ids_of_2020(wafer):
     path = save(wafer, events)
     assert rows(wafer, path, "SELECT name, device, stream, op_name FROM gpu_kernel") == [("add", 2, 9, "aten::add")]
     assert rows(wafer, path, "SELECT thread_name FROM thread_slice WHERE cat = 'Kernel'") == [("stream 9",)]
+
+
+def test_whole_numbers_may_have_a_point_and_a_missing_duration_is_reported(wafer):
+    events = [x("launch", 1, 1, "cuda_runtime", 1.0, correlation=3), kernel("k", 4, None, 7.0, correlation=3.0)]
+    path = save(wafer, events)
+    assert rows(wafer, path, "SELECT k.dur, stream, pid FROM gpu_kernel k JOIN api_call l ON l.id = launch_id") == [
+        (-1, 7, 1)
+    ]
+    assert 'no usable "dur"' in summary(wafer, path)["warnings"][0]
 
 
 def test_jax_has_its_kernels_on_the_streams_of_a_device(wafer):

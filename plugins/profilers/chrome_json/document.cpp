@@ -19,6 +19,8 @@ using loose_json::Malformed;
 constexpr Stat kMalformed{"json_malformed", "data_loss", "stretches of broken JSON were skipped"};
 constexpr Stat kWithoutTime{"json_no_timestamp", "data_loss", "events were left out for want of a usable \"ts\""};
 constexpr Stat kUnsupported{"json_unsupported_event", "data_loss", "events of a kind that is not read were left out"};
+constexpr Stat kWithoutDuration{"json_no_duration", "error",
+                                "slices have no usable \"dur\", and add nothing to a total"};
 constexpr Stat kCutOff{"json_cut_off", "data_loss"};
 constexpr Stat kRepairs[] = {
     {"json_control_character", "error", "strings hold a raw control character, which was kept"},
@@ -163,6 +165,7 @@ class Document {
     writer_.send(events.batch);
     std::ranges::transform(phases_, events.phases, phases_.begin(), std::plus());
     lose(kWithoutTime, events.without_time.count, events.without_time.first);
+    lose(kWithoutDuration, events.without_duration.count, events.without_duration.first);
     lose(kUnsupported, events.unsupported.count, events.unsupported.first);
     if (&events == &loose_) events.clear();
   }

@@ -30,8 +30,9 @@ std::int64_t nanoseconds(std::string_view microseconds, std::int64_t otherwise) 
   return input::scaled_decimal(unquoted(microseconds), 3).value_or(otherwise);
 }
 
+// A trace that has been through pandas has 5.0 for 5.
 std::int64_t whole(std::string_view token) {
-  return token.empty() ? kAbsent : input::whole_number(unquoted(token)).value_or(kAbsent);
+  return token.empty() ? kAbsent : input::scaled_decimal(unquoted(token), 0).value_or(kAbsent);
 }
 
 // An id may be any text, most often hexadecimal.
@@ -82,7 +83,9 @@ void Events::add_slice(const Fields& fields, Event& event, char phase) {
   if (phase == 'E' || phase == 'e' || phase == 'F') event.kind = EventKind::end;
   if (phase == 'X' || phase == 'B') {
     event.role = role_of(event.category);
-    event.dur = nanoseconds(fields.dur, -1);
+    event.dur = nanoseconds(fields.dur, kAbsent);
+    if (event.dur == kAbsent && phase == 'X') note(without_duration, fields.offset);
+    if (event.dur == kAbsent) event.dur = -1;
     if (event.role != Role::op && event.category != "python_function") add_details(fields, event);
   }
 
@@ -170,7 +173,7 @@ void Events::clear() {
   track_keys.clear();
   labels.clear();
   phases = {};
-  without_time = unsupported = {};
+  without_time = without_duration = unsupported = {};
   last_thread_ = 0;
 }
 

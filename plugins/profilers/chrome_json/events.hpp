@@ -33,6 +33,7 @@ class Events {
   /// By the letter in "ph". An event with none counts under 0.
   std::array<std::uint64_t, 128> phases{};
   Tally without_time;
+  Tally without_duration;
   Tally unsupported;
 
  private:

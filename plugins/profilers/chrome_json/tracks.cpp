@@ -13,6 +13,10 @@ Array by_prefix(std::initializer_list<std::pair<std::string_view, Role>> rules) 
   return list;
 }
 
+std::optional<std::int64_t> as_number(std::string_view id) {
+  return input::whole_number(id.substr(0, id.size() - (id.ends_with(".0") ? 2 : 0)));
+}
+
 bool has(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 
 // Adds what the names of a thread and its process say of its slices.
@@ -46,19 +50,19 @@ void classify(Object& track, std::string_view process, std::string_view thread) 
 
 // Kineto has written one thread's id both as a number and as a string.
 std::int64_t Tracks::number_of(std::string_view id) {
-  if (const auto number = input::whole_number(id.empty() ? "0" : id)) return *number;
+  if (const auto number = as_number(id.empty() ? "0" : id)) return *number;
   return made_up_.try_emplace(std::string(id), TraceWriter::kMadeUpIds + std::ssize(made_up_)).first->second;
 }
 
 std::int64_t Tracks::process(std::string_view pid) {
   const std::int64_t number = number_of(pid);
-  process_names_.try_emplace(number, input::whole_number(pid) ? "" : pid);
+  process_names_.try_emplace(number, as_number(pid) ? "" : pid);
   return number;
 }
 
 Tracks::Thread Tracks::thread(std::string_view pid, std::string_view tid) {
   const Thread both{process(pid), number_of(tid)};
-  thread_names_.try_emplace(both, input::whole_number(tid) ? "" : tid);
+  thread_names_.try_emplace(both, as_number(tid) ? "" : tid);
   return both;
 }
 

@@ -124,7 +124,7 @@ class File {
                                           : common(field(kind == Kind::calls    ? "Function"
                                                          : kind == Kind::copies ? "Direction"
                                                                                 : "Operation"));
-    if (record.start < 0 || record.end < 0) return false;
+    if (record.start < 0 || record.end < 0 || (record.name.empty() && kind != Kind::calls)) return false;
     if (kind == Kind::kernels) {
       records_.add_kernel(std::move(record));
     } else if (kind == Kind::copies) {
