@@ -13,11 +13,9 @@ namespace wafer::core {
 namespace {
 
 Object list_folders(const Folders& folders, const Manifest& caller) {
-  return {{"config", folders.config.string()},
-          {"cache", folders.cache.string()},
-          {"state", folders.state.string()},
-          {"data", folders.data.string()},
-          {"plugin", caller.library.parent_path().string()}};
+  return {{"config", folders.config.string()}, {"cache", folders.cache.string()},
+          {"state", folders.state.string()},   {"data", folders.data.string()},
+          {"share", folders.share.string()},   {"plugin", caller.library.parent_path().string()}};
 }
 
 Object list_providers(const Registry& registry, const std::string& interface) {

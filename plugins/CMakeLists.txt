@@ -1,4 +1,6 @@
 add_subdirectory(common)
+add_subdirectory(analysis/baseline)
+add_subdirectory(analysis/roofline)
 add_subdirectory(analysis/trace)
 add_subdirectory(challenges)
 add_subdirectory(evaluators/evaluate)

@@ -7,14 +7,14 @@ endif()
 add_executable(unit-tests
                core/json_text_test.cpp core/option_test.cpp core/render_test.cpp core/settings_edit_test.cpp
                core/suggest_test.cpp core/unicode_test.cpp core/yaml_test.cpp plugins/common/process_test.cpp
-               plugins/common/parsers_test.cpp plugins/analysis/store_test.cpp
+               plugins/common/formula_test.cpp plugins/common/parsers_test.cpp plugins/analysis/store_test.cpp
                plugins/common/shell_test.cpp plugins/remote/listing_test.cpp ../plugins/remote/transfer/listing.cpp
                sdk/abi_test.cpp)
 target_include_directories(unit-tests PRIVATE support ../plugins/remote/transfer)
 target_compile_options(unit-tests PRIVATE -O0)
 target_precompile_headers(unit-tests PRIVATE <boost/json.hpp> <gtest/gtest.h>)
 target_link_libraries(unit-tests PRIVATE wafer_core wafer_common_process wafer_common_shell wafer_common_csv
-                      wafer_trace_model fmt::fmt GTest::gtest_main)
+                      wafer_common_roofline wafer_trace_model fmt::fmt GTest::gtest_main)
 
 add_subdirectory(../sdk/example example)
 add_subdirectory(fixtures/probe_plugin)

@@ -1,6 +1,6 @@
 """The speed figures, each a ratio within one run. docs/performance.md says what they mean.
 
-Usage: run.py [help] [warm] [calibration] [memory] [transfer] [remote] [native] [trace] [kernelbench].
+Usage: run.py [help] [warm] [calibration] [memory] [transfer] [remote] [native] [baseline] [trace] [kernelbench].
 The last takes half an hour, and runs only when named. The exit status is 1 if a figure misses its goal.
 """
 
@@ -94,6 +94,13 @@ def bench_warm(wafer):
             yield f"warm evaluate{flag} / naive harness: {name}", seconds / naive, "<=", goal, detail
 
 
+def bench_baseline(wafer):
+    run = [wafer.program, "baseline", "run", "torch.matmul(A, B)", "-s", "A=256,256", "-s", "B=256,256", "--hardware=H100"]
+    assert [wafer.json(*run[1:])["cached"] for _ in range(2)] == [False, True]
+    cached, bare = median_seconds(wafer, [run, [wafer.program, "--help"]], 300)
+    yield "a cached baseline / --help", cached / bare, "<=", 5, f"{cached * 1e3:.2f} ms, against {bare * 1e3:.2f} ms"
+
+
 def bench_calibration(wafer):
     for size in (32, 128):
         for count, wanted, relation, goal in ((10, ("faster", "slower"), "<=", 5), (11, ("slower",), ">=", 95)):
@@ -120,6 +127,7 @@ def main():
         "transfer": bench_transfer,
         "remote": bench_remote,
         "native": bench_native,
+        "baseline": bench_baseline,
         "trace": bench_trace,
         "kernelbench": bench_kernelbench,
     }

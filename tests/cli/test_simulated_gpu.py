@@ -223,3 +223,33 @@ def test_the_sanitizers_findings_become_a_verdict(stand_ins):
 
 def test_plain_cpp_runs_on_the_cpu_beside_a_gpu(wafer, on_gpu):
     assert wafer.json("evaluate", wafer.native(ADD, RIGHT_SOLVE))["device"] == "cpu"
+
+
+@pytest.fixture
+def slow_memory(wafer, on_gpu):
+    """Puts the simulated GPU into the table. 8,000 bytes take it 100 µs."""
+    table = wafer.home / "config/gpus.yaml"
+    table.parent.mkdir(exist_ok=True)
+    table.write_text("version: 1\ngpus:\n  Simulated 0: {bandwidth: 0.08, peaks: {fp32: 1}}")
+    yield
+    table.unlink()
+
+
+@pytest.mark.usefixtures("slow_memory")
+@pytest.mark.parametrize(("micros", "share"), [(400, 25), (50, 200)])
+def test_the_share_of_the_roofline_is_given_and_beating_it_is_flagged(wafer, micros, share):
+    kernel = f"{HEADER}def custom_kernel(x): return gpu.launch(double, x, {micros})"
+    result = wafer.json("evaluate", wafer.problem(DOUBLE, kernel), "--benchmark", "--benchmark-seconds", 0.3)
+    found = result["cases"][0]["roofline"]
+    assert (found["pct_of_roofline"], found["bottleneck"]) == (pytest.approx(share), "memory")
+    assert found["beats_hardware"] == ("beats the hardware" in str(result["warnings"])) == (share > 100)
+
+
+@pytest.mark.usefixtures("slow_memory")
+def test_a_baseline_is_held_only_against_the_gpu_that_it_ran_on(wafer):
+    words = ("baseline", "run", "__import__('simulated_gpu').launch(torch.neg, x, 400)", "-s", "x=1000:fp32")
+    found = wafer.json(*words, "--runs", 5)
+    assert (found["device"], found["timing"]["median_ms"], found["roofline"]["hardware"]) == ("cuda", 0.4, "Simulated 0")
+    assert found["roofline"]["achieved_memory_bw_tbps"] == pytest.approx(found["bytes"]["total"] / 4e8)
+    other = wafer.json(*words, "--runs", 5, "--hardware", "H100")
+    assert (other["roofline"]["pct_of_roofline"], "only a lower bound" in str(other["warnings"])) == (None, True)

@@ -221,6 +221,16 @@ class OnTheDevice(unittest.TestCase):
         self.assertEqual((found["count"], found["warnings"]), (5, []))
 
     @needs_gpu
+    def test_a_baseline_names_its_kernel_and_stays_under_the_roof(self):
+        found = self.wafer.json("baseline", "run", "A @ A", "--shape", "A=4096,4096", "--runs", 20)
+        kernel, roofline = found["primary_kernel"], found["roofline"]
+        print(f"\n  {kernel['library']}, {kernel['name'][:60]}: {roofline['achieved_tflops']:.0f} TFLOPS")
+        self.assertAlmostEqual(kernel["duration_us"] / 1000 / found["timing"]["median_ms"], 1, delta=0.25)
+        self.assertIsNotNone(kernel["library"])
+        if roofline["hardware"]:
+            self.assertTrue(20 < roofline["pct_of_roofline"] < 100, roofline)
+
+    @needs_gpu
     def test_the_vendors_profilers_record_kernels(self):
         for command in ("amd rocprof-sdk profile", "amd rocprof-systems run") if IS_ROCM else ("nvidia nsys profile",):
             with self.subTest(command):

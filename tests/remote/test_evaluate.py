@@ -111,3 +111,10 @@ def test_a_native_kernel_is_built_on_the_target_with_its_headers(remote):
     remote.write({"library/deep/sign.h": "#define SIGN +"})
     remote.run("evaluate", kernel, "-I", "library", "--compile-only", "--keep", ".")
     assert "solve:" in (remote.folder / "kernel.native.s").read_text()
+
+
+def test_a_baseline_runs_there_and_is_cached_here(remote):
+    words = ("baseline", "run", "A @ A", "--shape", "A=8x8", "--dtype", "fp32", "--runs", 3, "--target", "box")
+    first, again = remote.json(*words), remote.json(*words)
+    assert (first["target"], first["flops"], first["operators"][-1]["name"]) == ("box", 1024, "aten::mm")
+    assert (first["cached"], again["cached"], again["timing"]) == (False, True, first["timing"])

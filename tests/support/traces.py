@@ -46,6 +46,18 @@ def save(wafer, content, name="trace"):
     return path
 
 
+def overlaps_in(document):
+    """How many slices of an export partly overlap another of their thread."""
+    stacks, count = {}, 0
+    for event in sorted((e for e in document["traceEvents"] if e["ph"] == "X"), key=lambda e: (e["ts"], -e["dur"])):
+        ends = stacks.setdefault((event["pid"], event["tid"]), [])
+        while ends and ends[-1] <= event["ts"]:
+            ends.pop()
+        ends.append(event["ts"] + event["dur"])
+        count += len(ends) > 1 and ends[-1] > ends[-2]
+    return count
+
+
 def x(name, ts, dur, cat=None, pid=1, tid=1, **args):
     event = {"ph": "X", "name": name, "pid": pid, "tid": tid, "ts": ts, "dur": dur}
     return event | ({"cat": cat} if cat else {}) | ({"args": args} if args else {})

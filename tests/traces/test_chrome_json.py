@@ -173,7 +173,8 @@ def test_all_that_is_left_out_is_counted(wafer):
     assert found["kernel_count"] == 2
     lost = {"json_no_timestamp": 1, "json_unsupported_event": 1, "json_malformed": 2, "end_without_begin": 1}
     assert found["stats"].items() >= (lost | {"time_out_of_range": 1}).items()
-    assert len([warning for warning in found["warnings"] if "overlap" not in warning]) == 5
+    assert len([warning for warning in found["warnings"] if "overlap" not in warning]) == 6
+    assert found["warnings"][0].startswith("the last 4 bytes")
 
 
 @pytest.mark.parametrize(
@@ -194,6 +195,14 @@ def test_all_that_is_left_out_is_counted(wafer):
 )
 def test_what_is_no_trace_or_beyond_a_limit_is_refused(wafer, content, message):
     assert message in refusal(wafer, save(wafer, content))
+
+
+def test_a_trace_in_a_folder_is_found_behind_its_metadata(wafer):
+    save(wafer, {"metadata": {"packages": ["torch"] * 9000}} | training_step(), "run/a.json")
+    found = summary(wafer, "run")
+    assert (found["kernel_count"], found["kernels_without_launch"]) == (4, 1)
+    save(wafer, training_step(), "run/b.json")
+    assert refusal(wafer, "run") == "there are 2 separate traces"
 
 
 def test_a_missing_file_and_a_device_are_refused(wafer):

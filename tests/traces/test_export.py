@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from traces import KERNEL_CSV, kernel, nsys_export, rows, save, summary, training_step
+from traces import KERNEL_CSV, kernel, nsys_export, overlaps_in, rows, save, training_step
 
 WORK = "SELECT name, ts, dur, device, stream, bytes, launch_name, op_name FROM gpu_work"
 
@@ -39,11 +39,11 @@ def test_flawed_text_becomes_strict_json(wafer):
 
 
 def test_overlapping_kernels_get_threads_on_which_they_nest(wafer):
-    exported(wafer, save(wafer, [kernel("k", ts, 10) for ts in range(0, 40, 4)]))
-    assert "overlapping_slices" not in summary(wafer, "new/out.json.gz")["stats"]
-    assert rows(wafer, "new/out.json.gz", "SELECT count(*), count(DISTINCT track_id), max(stream) FROM gpu_kernel") == [
-        (10, 3, 7)
-    ]
+    events = [kernel("k", ts, 10) for ts in range(0, 40, 4)]
+    document = exported(wafer, save(wafer, events))
+    assert (overlaps_in({"traceEvents": events}), overlaps_in(document)) == (9, 0)
+    assert len({event["tid"] for event in document["traceEvents"] if event["ph"] == "X"}) == 3
+    assert rows(wafer, "new/out.json.gz", "SELECT count(*), count(DISTINCT track_id) FROM gpu_kernel") == [(10, 1)]
 
 
 def test_times_since_1970_are_made_small_enough_for_a_double(wafer):

@@ -1,10 +1,12 @@
 """Real traces, against what other tools and an independent script found in them."""
 
+import gzip
 import json
+from decimal import Decimal
 
 import pytest
 
-from traces import DATA, needs_samples, rows, summary, sums
+from traces import DATA, needs_samples, overlaps_in, rows, summary, sums
 
 pytestmark = needs_samples
 
@@ -120,6 +122,7 @@ def test_a_timing_tree_gives_each_node(wafer):
     "name",
     [
         "traces/eager_b200.json.gz",
+        "traces/qwen0.5b_h100.json.gz",
         "traces/resnet50_2020_bare_array.json.gz",
         "nvidia/nsys/s3.25.0_h100_2gpu_trimmed.sqlite",
         "amd/rocprofv3/constructed_results.db",
@@ -128,6 +131,9 @@ def test_a_timing_tree_gives_each_node(wafer):
 )
 def test_an_export_keeps_all_work_and_its_launches(wafer, name):
     assert wafer.json("trace", "export", DATA / name, "-o", "out.json.gz")["exit"] == 0
-    sql = "SELECT ts, dur, name, kind, device, stream, launch_name FROM gpu_work ORDER BY 1, 2, 3, 4, 5, 6"
+    sql = "SELECT ts, dur, name, kind, device, stream, launch_name, op_name, annotation_name FROM gpu_work "
+    sql += "ORDER BY 1, 2, 3, 4, 5, 6"
     assert rows(wafer, "out.json.gz", sql) == rows(wafer, DATA / name, sql)
-    assert "overlapping_slices" not in summary(wafer, "out.json.gz")["stats"]
+    assert (
+        overlaps_in(json.loads(gzip.decompress((wafer.folder / "out.json.gz").read_bytes()), parse_float=Decimal)) == 0
+    )

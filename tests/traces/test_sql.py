@@ -3,6 +3,7 @@
 import json
 import random
 import sqlite3
+import statistics
 import subprocess
 
 import pytest
@@ -177,6 +178,14 @@ def test_arguments_are_flattened_as_in_perfetto(wafer):
     keys = ["args.Input Dims[1][1]", "args.Input Dims", "args.a.b.c", "args.absent", ""]
     sql = f"SELECT extract_arg(arg_set_id, value) FROM slice, json_each('{json.dumps(keys)}')"
     assert rows(wafer, path, sql) == [(4,), (None,), ("é\n",), (None,), (None,)]
+
+
+def test_functions(wafer, step):
+    sql = "SELECT median(dur), percentile(dur, 100), stddev(dur), trace_dur(), str_split('a::b', '::', 1), "
+    sql += "short_name('void at::run<int>(float*)', 10) FROM gpu_kernel"
+    deviation = pytest.approx(statistics.stdev([4000, 10500, 9000, 2000]))
+    assert rows(wafer, step, sql) == [(6500, 10500, deviation, 99000, "b", "run<int>")]
+    assert rows(wafer, step, "SELECT median(dur), stddev(dur) FROM slice WHERE 0") == [(None, None)]
 
 
 def test_a_script_in_perfettos_dialect(wafer, step):

@@ -86,12 +86,17 @@ def test_a_csv_folder_is_read_by_headers_and_joined_by_process(wafer):
         lambda text: "\ufeff" + text.replace("\n", "\r\n") + "\r\n,,,\r\n",
         lambda text: text.replace("\n", "\r").rstrip(),
         lambda text: text.replace(", ", "\0").replace(",", ";").replace("\0", ", "),
-        lambda text: text.replace("Kernel_Name", "KERNEL_NAME").replace("1550151853050000", "1.55015185305E+15"),
+        lambda text: text.replace("Kernel_Name", "KERNEL_NAME"),
     ],
 )
 def test_a_csv_file_works_however_it_was_saved(wafer, change):
     found = summary(wafer, save(wafer, change(KERNEL_CSV)))
     assert (sums(found["kernels"]), found["warnings"]) == (CSV_KERNELS, [])
+
+
+def test_times_that_a_spreadsheet_has_rounded_are_reported(wafer):
+    found = summary(wafer, save(wafer, KERNEL_CSV.replace("1550151853050000", "1.55015E+15")))
+    assert found["stats"]["csv_rounded_times"] == 1
 
 
 def test_a_cut_off_row_is_counted_and_placed(wafer):
@@ -216,6 +221,8 @@ def test_one_run_in_several_formats_is_counted_once(wafer):
     rocpd(wafer.folder / "out/9_results.db")
     found = summary(wafer, "out")
     assert (found["files"], found["kernel_count"]) == (["out/9_results.db"], 1)
+    assert found["files_not_read"] == ["out/9_kernel_trace.csv", "out/9_results.json"]
+    assert "Not read  out/9_kernel_trace.csv" in wafer.run("trace", "summary", "out").stdout
 
 
 def test_cut_off_results_give_their_whole_records(wafer):

@@ -146,7 +146,8 @@ class Exporter {
   std::string at(std::int64_t ts) const { return ",\"ts\":" + microseconds(ts - base_); }
 
   // Perfetto takes thread 0 for the main thread, whose number may be another stream's.
-  Place add_lane(const Track& track, std::size_t number) {
+  Place add_lane(const Track& track, const std::vector<Lane>& earlier) {
+    const std::size_t number = earlier.size();
     const Thread* thread = track.type == Track::Type::thread ? &trace_.threads[track.thread] : nullptr;
     const bool keeps_id = thread && number == 0 && thread->tid > 0 && thread->tid <= INT32_MAX &&
                           used_threads_.insert(track.thread).second;
@@ -154,7 +155,9 @@ class Exporter {
     std::string name = !track.name.empty() ? track.name : !thread ? "events" : thread->name;
     if (name.empty() && !keeps_id) name = fmt::format("thread {}", thread->tid);
     if (number > 0) name += fmt::format(" (overlap {})", number);
-    if (!name.empty()) write_label("thread_name", place, {{"name", name}});
+    Object label{{"name", name}};
+    if (number > 0) label["overflow_of"] = earlier.front().place.tid;  // by which Wafer joins the lanes again
+    if (!name.empty()) write_label("thread_name", place, label);
     return place;
   }
 
@@ -166,7 +169,7 @@ class Exporter {
       while (!lane->ends.empty() && lane->ends.back() <= slices.ts[row]) lane->ends.pop_back();
       if (lane->ends.empty() || lane->ends.back() >= slices.end(row) || lane - lanes.begin() + 1 == kMaxLanes) break;
     }
-    if (lane == lanes.end()) lane = lanes.insert(lane, {add_lane(trace_.tracks[slices.track[row]], lanes.size())});
+    if (lane == lanes.end()) lane = lanes.insert(lane, {add_lane(trace_.tracks[slices.track[row]], lanes)});
     lane->ends.push_back(slices.end(row));
     return lane->place;
   }
@@ -241,6 +244,7 @@ class Exporter {
 
 Result export_command(const Context& context, const Json& arguments) {
   const std::filesystem::path path = text(arguments, "output");
+  if (path == "-") throw usage_error("--output takes a file, and cannot be stdout");
   const auto trace = load(context, {text(arguments, "file")}, member(arguments, "target"));
   for (const std::string& file : trace->files) {
     if (std::error_code absent; std::filesystem::equivalent(file, path, absent)) {

@@ -59,7 +59,7 @@ Result to_result(Answer answer) {
   if (answer.is_truncated) {
     result.data["warnings"] = Array{Json(fmt::format("only the first {} rows are given: there are more", rows.size()))};
   }
-  if (!keys.empty()) result.report.grid(answer.columns, std::move(rows));
+  if (!keys.empty()) result.report.grid(keys, std::move(rows));
   return result;
 }
 

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "commands.hpp"
+#include "store/links.hpp"
 #include "store/load.hpp"
 
 namespace wafer::trace {
@@ -202,13 +203,27 @@ std::int64_t count_of(const Json& rows) {
   return sum;
 }
 
+// With no calls at all, there is nothing to link to.
+void check_kernels(const Trace& trace, Object& data, Array& warnings) {
+  const Links links(trace);
+  const std::vector<Row> kernels = trace.slices_where([](Role role) { return role == Role::kernel; });
+  const bool has_calls = std::ranges::count(trace.slices.role, Role::api) > 0;
+  const auto is_unlaunched = [&](Row row) { return links.launch_of(row) == kNoRow; };
+  data["kernels_without_launch"] = has_calls ? Json(std::ranges::count_if(kernels, is_unlaunched)) : Json();
+  if (const auto open = std::ranges::count_if(kernels, [&](Row row) { return trace.slices.dur[row] == -1; })) {
+    warnings.emplace_back(fmt::format("kernels have no end, and are in the counts but not in the times: {}", open));
+  }
+}
+
 Object summarise(const Trace& trace) {
   Object data{{"files", boost::json::value_from(trace.files)},
+              {"files_not_read", boost::json::value_from(trace.other_files)},
               {"format", trace.format},
               {"slices", trace.slices.size()},
               {"duration_ns", trace.bounds ? Json(trace.bounds->second - trace.bounds->first) : Json()}};
   Array warnings(trace.warnings.begin(), trace.warnings.end());
   measure_devices(trace, data, warnings);
+  check_kernels(trace, data, warnings);
   data["kernels"] = group(trace, {Role::kernel});
   data["copies"] = group(trace, {Role::memcpy, Role::memset});
   data["graphs"] = group(trace, {Role::graph});

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "names.hpp"
 #include "summary.hpp"
@@ -45,6 +45,7 @@ class Writer {
     times("timers", "Timers", "Timer", false);
     times("other_slices", "Other slices", "Slice", false);
     counters();
+    files();
     return std::move(report_);
   }
 
@@ -60,6 +61,10 @@ class Writer {
       report_.headline(kernels > 0 ? Tone::good : Tone::warning, "TRACE",
                        counted(kernels, "kernel", "kernels") + ", " + rest);
     }
+    if (const double unlaunched = number(summary_, "kernels_without_launch").value_or(0); unlaunched > 0) {
+      report_.paragraph(fmt::format("{} no launch in the trace, and so no operator or range.",
+                                    counted(unlaunched, "kernel has", "kernels have")));
+    }
     if (const double overlapping = number(summary_, "overlapping_kernels").value(); overlapping > 0) {
       const double unnested = number(summary_, "unnested_kernels").value();
       report_.paragraph(
@@ -67,6 +72,18 @@ class Writer {
                       counted(overlapping, "kernel overlaps", "kernels overlap"),
                       unnested > 0 ? fmt::format(", including {:.0f} that Perfetto may drop", unnested) : ""));
     }
+  }
+
+  void files() {
+    const auto some = [&](const char* key) {
+      std::vector<std::string> names = texts(summary_, key);
+      const std::size_t more = names.size() - std::min<std::size_t>(names.size(), 4);
+      names.resize(names.size() - more);
+      if (more > 0) names.push_back(fmt::format("and {} more", more));
+      return text_or_null(fmt::format("{}", fmt::join(names, "\n")));
+    };
+    if (items(summary_, "files").size() + items(summary_, "files_not_read").size() == 1) return;
+    report_.fields({{"Read", some("files")}, {"Not read", some("files_not_read")}}, "Files, taken for one run");
   }
 
   void devices() {

@@ -105,7 +105,7 @@ Json run_tool(const Context& context, const Json& arguments, const Plan& plan, c
   return member(context.call({{}, kCommandInterface, "run"}, request, context.relay()), "data");
 }
 
-// The files are safe by now, so one that cannot be read is no reason to fail.
+// The files are safe by now, and the result must name them even if they cannot be read.
 Result summarise_or_warn(const Context& context, const Json& arguments, const Target& target,
                          const std::vector<std::string>& files) try {
   return summarise(
@@ -113,8 +113,10 @@ Result summarise_or_warn(const Context& context, const Json& arguments, const Ta
       {{"file", boost::json::value_from(files)}, {"top", member(arguments, "top")}, {"target", target.name()}});
 } catch (const Error& error) {
   if (error.status() == WAFER_INTERRUPTED) throw;
-  context.warn(fmt::format("there is no summary: {}\n{}", error.what(), error.hint()));
-  return {};
+  context.warn(
+      fmt::format("there is no summary: {}{}{}", error.what(), error.hint().empty() ? "" : "\n", error.hint()));
+  return {.data = {{"kernel_count", nullptr}, {"gpu_work", nullptr}, {"kernels", Array()}, {"api_calls", Array()}},
+          .failed = true};
 }
 
 }  // namespace
@@ -152,7 +154,7 @@ Result profile(const Context& context, const Json& arguments, const Plan& plan) 
           : summarise_or_warn(context, arguments, target, files);
   result.data["files"] = boost::json::value_from(files);
   result.data.insert({{"target", target.name()}, {"exit_code", status}, {"timed_out", flag(run, "timed_out")}});
-  result.failed = status != 0 || files.empty();
+  result.failed |= status != 0 || files.empty();
 
   if (status != 0) {
     result.report.headline(Tone::bad, "FAILED",

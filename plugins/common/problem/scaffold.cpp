@@ -7,11 +7,10 @@
 
 namespace wafer::problem {
 
-Result write_files(const std::filesystem::path& folder, const Object& files, bool force, const std::string& next) {
+void check_room(const std::filesystem::path& folder, const Object& files, bool force) {
   if (exists(folder) && !is_directory(folder)) throw input_error(folder.string() + " is not a folder");
-  std::vector<std::string> names;
   for (const auto& file : files) {
-    const std::string& name = names.emplace_back(file.key());
+    const std::string name = file.key();
     if (std::filesystem::path(name).filename() != name || name == "..")
       throw input_error(fmt::format("'{}' is no plain file name", name));
     if (exists(folder / name) && !force) {
@@ -19,6 +18,12 @@ Result write_files(const std::filesystem::path& folder, const Object& files, boo
                         "Choose another folder, or pass --force to replace the files.");
     }
   }
+}
+
+Result write_files(const std::filesystem::path& folder, const Object& files, bool force, const std::string& next) {
+  check_room(folder, files, force);
+  std::vector<std::string> names;
+  for (const auto& file : files) names.emplace_back(file.key());
   Array paths;
   for (const std::string& name : names) {
     write_file(folder / name, as_text(files.at(name)));

@@ -7,6 +7,9 @@
 
 namespace wafer::problem {
 
+/// Throws what write_files() would for these files, and writes nothing.
+void check_room(const std::filesystem::path& folder, const Object& files, bool force);
+
 /// Writes texts by file name into a folder. Unless `force`, it writes none if one of them exists.
 /// `next` is the command to suggest, in which "{}" stands for the folder.
 Result write_files(const std::filesystem::path& folder, const Object& files, bool force,

@@ -190,7 +190,9 @@ Statement Database::select(const std::string& table, const std::vector<std::stri
 Error Database::error() const {
   if (cancelled_()) return interruption();
   if (sqlite3_errcode(handle()) == SQLITE_NOMEM) return environment_error(label_ + "out of memory");
-  return input_error(label_ + sqlite3_errmsg(handle()));
+  const bool is_damaged = sqlite3_errcode(handle()) == SQLITE_CORRUPT;
+  return input_error(label_ + sqlite3_errmsg(handle()),
+                     is_damaged ? "It is cut off or damaged. Copy or export it again." : "");
 }
 
 }  // namespace wafer::sqlite

@@ -3,6 +3,7 @@
 #include "commands.hpp"
 #include "job.hpp"
 #include "report.hpp"
+#include "roofs.hpp"
 #include "script.hpp"
 #include "store.hpp"
 
@@ -66,6 +67,7 @@ Array read_documents(const Context& context, const Json& problem) {
 Result evaluate_once(const Context& context, const Json& arguments, const Json& problem,
                      std::vector<std::string>* files_used) {
   if (member(problem, "reference").is_null()) return compile_once(context, arguments, problem, files_used);
+  check_hardware(context, text(arguments, "hardware"));
   const Array documents = read_documents(context, problem);
   const Object request{{"job", make_job(context, arguments, problem)},
                        {"target", member(arguments, "target")},
@@ -80,6 +82,7 @@ Result evaluate_once(const Context& context, const Json& arguments, const Json& 
   for (const char* key : {"evaluator", "kernel", "reference"}) data[key] = member(problem, key);
   data["environment"].as_object()["wafer"] = text(context.host("version"), "version");
   add_replays(data, arguments);
+  add_rooflines(context, data, text(arguments, "hardware"));
   if (files_used) {
     for (const Json& source : sources) files_used->push_back(text(source, "path"));
   }

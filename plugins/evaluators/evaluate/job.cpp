@@ -160,6 +160,7 @@ Object make_job(const Context& context, const Json& arguments, const Json& probl
              {"against", against},
              {"device", choose_device(arguments)},
              {"build", make_build(arguments)},
+             {"counts_work", !text(arguments, "hardware").empty()},
              {"load_only", stage == Stage::compile},
              {"sanitize", items(arguments, "sanitize-tool")}};
   if (flag(arguments, "sanitize") && items(arguments, "sanitize-tool").empty()) job["sanitize"] = Array(1, "memcheck");

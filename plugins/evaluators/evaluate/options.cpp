@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "device.hpp"
 #include "script.hpp"
 
 namespace wafer::evaluate {
@@ -41,22 +42,11 @@ Stage last_stage(const Json& arguments) {
 }
 
 std::string choose_device(const Json& arguments) {
-  std::string typed = text(arguments, "device");
-  std::ranges::transform(typed, typed.begin(), [](unsigned char c) { return std::tolower(c); });
-  const std::size_t colon = std::min(typed.find(':'), typed.size());
-  const std::string kind = typed.substr(0, colon);
-  const std::string index = typed.substr(colon);
-  const bool gpu = kind == "cuda" || kind == "gpu" || kind == "rocm" || kind == "hip";
-  const bool numbered =
-      index.size() > 1 && index.size() < 6 && index.find_first_not_of("0123456789", 1) == std::string::npos;
-  if (typed != "auto" && typed != "cpu" && !(gpu && (index.empty() || numbered))) {
-    throw usage_error(fmt::format("--device takes auto, cpu, cuda or cuda:N, but got '{}'", text(arguments, "device")));
-  }
-  if (const Json& id = member(arguments, "gpu-id"); !id.is_null()) {
-    if (typed == "cpu" || numbered) throw usage_error(fmt::format("--gpu-id contradicts --device {}", typed));
-    return "cuda:" + plain(id);
-  }
-  return gpu ? "cuda" + index : typed;
+  std::string device = parse_device(text(arguments, "device"));
+  const Json& id = member(arguments, "gpu-id");
+  if (id.is_null()) return device;
+  if (device != "auto" && device != "cuda") throw usage_error(fmt::format("--gpu-id contradicts --device {}", device));
+  return "cuda:" + plain(id);
 }
 
 Object make_build(const Json& arguments) {

@@ -51,6 +51,7 @@ commands:
       - &rounds {name: rounds, type: integer, minimum: 1, value: N, help: "Inputs to check for each case before any timing (default: 3 to 20)"}
       - &timeout {name: timeout, type: number, above: 0, value: SECONDS, help: "The limit for one call (default: the problem's, or 60)"}
       - &compile-timeout {name: compile-timeout, type: number, above: 0, setting: evaluate.compile_timeout, value: SECONDS, help: The limit for compiling}
+      - {name: hardware, type: string, value: NAME, help: "The GPU for the roofline (default: the one in use)"}
       - &margin {name: margin, type: number, minimum: 0, setting: evaluate.margin, value: PERCENT, help: Times this close count as the same}
       - &resolution {name: resolution, type: number, above: 0, value: PERCENT, help: Keep timing until each interval is within this much either way}
       - &benchmark-seconds

@@ -8,6 +8,7 @@
 #include <fmt/ranges.h>
 
 #include "finding.hpp"
+#include "roofs.hpp"
 
 namespace wafer::evaluate {
 namespace {
@@ -174,6 +175,7 @@ Report report_evaluation(const Json& result) {
   add_speedup(report, result);
   add_failure(report, member(result, "failure"));
   add_cases(report, result);
+  report_rooflines(report, result);
   add_compiler_output(report, text(member(result, "build"), "log"));
   report.code(last_lines(text(result, "output"), kOutputLines), "Last output of the kernel");
   add_conditions(report, result);

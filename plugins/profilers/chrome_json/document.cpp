@@ -50,6 +50,7 @@ class Document {
       if (!has_events_)
         throw input_error(fmt::format("{} is not valid JSON {}", path_.string(), at_byte(malformed.offset)));
       lose(kMalformed, 1, malformed.offset);
+      unread_from_ = malformed.offset;
     } catch (const loose_json::BeyondLimit& beyond) {
       throw loose_json::refusal(path_, beyond);
     }
@@ -185,6 +186,8 @@ class Document {
     }
 
     while (Chunk* chunk = chunks_.front()) pop(*chunk);
+    if (unread_from_)
+      writer_.warn(fmt::format("the last {} bytes of {} were not read", size_ - *unread_from_, path_.string()));
     if (const std::string damage = input_.damage(); !damage.empty()) writer_.warn(damage);
     writer_.count({"json_bytes"}, size_);
     for (std::size_t letter = 0; letter < phases_.size(); ++letter) {
@@ -205,7 +208,7 @@ class Document {
   Events loose_;
   std::array<std::uint64_t, 128> phases_{};
   bool has_events_ = false;
-  std::optional<std::uint64_t> first_loss_;
+  std::optional<std::uint64_t> first_loss_, unread_from_;
   std::size_t popped_ = 0;
   std::uint64_t size_ = 0;
   input::Input input_;

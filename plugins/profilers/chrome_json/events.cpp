@@ -148,6 +148,10 @@ void Events::add_flow(const Fields& fields, Event& event, char phase) {
   const Json args = loose_json::Cursor(fields.args).value();
   const Json& said = member(args, what == "process_labels" ? "labels" : "name");
   if (said.is_null()) return;
+  if (const Json& owner = member(args, "overflow_of"); !owner.is_null()) {
+    return labels.push_back(
+        {"overflow_of", std::string(unquoted(fields.pid)), std::string(unquoted(fields.tid)), plain(owner)});
+  }
   labels.push_back(
       {std::string(what), std::string(unquoted(fields.pid)), std::string(unquoted(fields.tid)), plain(said)});
 }

@@ -2,18 +2,22 @@
 
 #include "cursor.hpp"
 #include "document.hpp"
+#include "input.hpp"
 #include "utf8.hpp"
 
 namespace wafer::chrome_json {
 namespace {
 
-// The events may begin after more metadata than the head holds, so any JSON is worth a try.
+// Launchers put pages of metadata before the events. Past this much, the file is only a guess.
+constexpr std::size_t kSearchedBytes = 1 << 20;
+
 Json recognise(const Context&, const Json& file) {
-  const std::string head = text(file, "head");
-  loose_json::Cursor cursor(input::without_mark(head));
+  std::string start = text(file, "head");
+  loose_json::Cursor cursor(input::without_mark(start));
   if (!cursor.has_more() || (cursor.peek() != '{' && cursor.peek() != '[')) return Object();
-  const bool is_sure = head.find(cursor.peek() == '{' ? R"("traceEvents")" : R"("ph")") != std::string::npos;
-  return Object{{"score", is_sure ? 60 : 1}};
+  const char* sign = cursor.peek() == '{' ? R"("traceEvents")" : R"("ph")";
+  if (start.find(sign) == std::string::npos) input::Input(text(file, "path")).append_to(start, kSearchedBytes);
+  return Object{{"score", start.find(sign) != std::string::npos ? 60 : 1}};
 }
 
 Json read(const Context& context, const Json& request) { return read_document(context, texts(request, "paths").at(0)); }

@@ -61,7 +61,8 @@ std::int64_t Tracks::process(std::string_view pid) {
 }
 
 Tracks::Thread Tracks::thread(std::string_view pid, std::string_view tid) {
-  const Thread both{process(pid), number_of(tid)};
+  Thread both{process(pid), number_of(tid)};
+  if (const auto owner = overflows_.find(both); owner != overflows_.end()) both.second = owner->second;
   thread_names_.try_emplace(both, as_number(tid) ? "" : tid);
   return both;
 }
@@ -88,7 +89,9 @@ std::uint32_t Tracks::add(std::string_view key) {
 
 void Tracks::adopt(Events& events) {
   for (const auto& [what, pid, tid, said] : events.labels) {
-    if (what == "thread_name") {
+    if (what == "overflow_of") {
+      overflows_[{number_of(pid), number_of(tid)}] = number_of(said);
+    } else if (what == "thread_name") {
       thread_names_[thread(pid, tid)] = said;
     } else {
       (what == "process_name" ? process_names_ : process_labels_)[process(pid)] = said;

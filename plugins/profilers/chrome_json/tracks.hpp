@@ -35,6 +35,8 @@ class Tracks {
   std::map<std::int64_t, std::string> process_names_, process_labels_;
   std::map<Thread, std::string> thread_names_;
   std::map<Thread, std::uint32_t> thread_tracks_;
+  /// The threads that `wafer trace export` added for overlapping slices, and whose they are.
+  std::map<Thread, std::int64_t> overflows_;
 };
 
 }  // namespace wafer::chrome_json

@@ -74,6 +74,11 @@ std::vector<std::string> flags_for(const Json& arguments) {
 }
 
 Result profile(const Context& context, const Json& arguments) {
+  if (const std::string apis = text(arguments, "trace");
+      apis == "local" || !member(context.setting("targets"), apis).is_null()) {
+    throw usage_error(fmt::format("as in nsys, -t is --trace here, and '{}' is a target", apis),
+                      "Write --target " + apis);
+  }
   fs::path output = text(arguments, "output");
   if (!output.has_filename() || fs::is_directory(output)) output /= "profile";
   if (output.extension() == ".nsys-rep" || output.extension() == ".sqlite") output.replace_extension();

@@ -72,7 +72,7 @@ class Reader {
 
   std::string_view string(std::optional<std::int64_t> id) const {
     const auto found = id ? strings_.find(*id) : strings_.end();
-    return found == strings_.end() ? std::string_view() : found->second;
+    return found == strings_.end() ? "" : std::string_view(found->second);
   }
 
   // The first two columns are the start and the end.

@@ -17,7 +17,8 @@ Json read_nested(std::string_view bytes, int depth) {
   Json value;
   std::vector<std::string_view> keys;
   Array members;
-  for (Message message(bytes); const std::uint32_t field = message.next();) {
+  for (Message message(bytes); message.next();) {
+    const std::uint32_t field = message.field();
     if (field == 2) keys.push_back(message.bytes());
     if (field == 3) members.push_back(read_nested(message.bytes(), depth + 1));
     if (field == 4) as_list(value).push_back(read_nested(message.bytes(), depth + 1));
@@ -49,7 +50,8 @@ std::pair<std::string_view, Json> read_annotation(std::string_view bytes, const 
   };
   std::string_view name;
   Json value;
-  for (Message message(bytes); const std::uint32_t field = message.next();) {
+  for (Message message(bytes); message.next();) {
+    const std::uint32_t field = message.field();
     if (field == kNameIid) name = sequence.annotation_names[message.number()];
     if (field == kName) name = message.bytes();
     if (field == kBool) value = message.number() != 0;

@@ -19,11 +19,13 @@ Clocks::Key Clocks::key_of(std::uint32_t sequence, std::uint32_t clock) {
 
 void Clocks::add_snapshot(std::uint32_t sequence, std::string_view bytes) {
   Snapshot snapshot;
-  for (Message message(bytes); const std::uint32_t field = message.next();) {
+  for (Message message(bytes); message.next();) {
+    const std::uint32_t field = message.field();
     if (field == 2 && message.number() != 0 && !has_snapshot_) primary_ = message.number();  // primary_trace_clock
     if (field != 1) continue;
     std::int64_t values[5] = {};  // clock_id, timestamp, is_incremental and unit_multiplier_ns, from 1 on
-    for (Message reading(message.bytes()); const std::uint32_t inner = reading.next();) {
+    for (Message reading(message.bytes()); reading.next();) {
+      const std::uint32_t inner = reading.field();
       if (inner < std::size(values)) values[inner] = reading.integer();
     }
     const Key key = key_of(sequence, static_cast<std::uint32_t>(values[1]));

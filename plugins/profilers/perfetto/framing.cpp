@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <protozero/varint.hpp>
+#include <utility>
 
 #include "layers.hpp"
 

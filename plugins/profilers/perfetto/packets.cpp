@@ -40,7 +40,8 @@ Packet read_packet(std::string_view bytes) {
   enum { kCleared = 41, kDropped, kProcess, kThread, kCompressed = 50, kGpuCounters = 52, kGpuStage };
   enum { kClock = 58, kDefaults, kTrack, kPerfSample = 66, kZstd = 133 };
   Packet packet;
-  for (Message message(bytes); const std::uint32_t field = message.next();) {
+  for (Message message(bytes); message.next();) {
+    const std::uint32_t field = message.field();
     if (field == kSnapshot) packet.snapshot = message.bytes();
     if (field == kTimestamp) packet.timestamp = message.integer();
     if (field == kSequence) packet.sequence = static_cast<std::uint32_t>(message.number());
@@ -63,7 +64,8 @@ Packet read_packet(std::string_view bytes) {
 }
 
 void read_interned(std::string_view bytes, Sequence& sequence) {
-  for (Message message(bytes); const std::uint32_t field = message.next();) {
+  for (Message message(bytes); message.next();) {
+    const std::uint32_t field = message.field();
     Interned* table = field == 1    ? &sequence.categories
                       : field == 2  ? &sequence.names
                       : field == 3  ? &sequence.annotation_names
@@ -72,7 +74,8 @@ void read_interned(std::string_view bytes, Sequence& sequence) {
     if (!table) continue;
     std::uint64_t iid = 0;
     std::string_view text;
-    for (Message entry(message.bytes()); const std::uint32_t inner = entry.next();) {
+    for (Message entry(message.bytes()); entry.next();) {
+      const std::uint32_t inner = entry.field();
       if (inner == 1) iid = entry.number();
       if (inner == 2) text = entry.bytes();
     }
@@ -85,10 +88,11 @@ void read_defaults(std::string_view bytes, Sequence& sequence) {
   enum { kTrack = 11, kExtraTracks = 31, kExtraRealTracks = 45 };
   sequence.extra_tracks.clear();
   sequence.extra_real_tracks.clear();
-  for (Message message(bytes); const std::uint32_t field = message.next();) {
+  for (Message message(bytes); message.next();) {
+    const std::uint32_t field = message.field();
     if (field == kClock) sequence.clock = static_cast<std::uint32_t>(message.number());
-    for (Message defaults(field == kEventDefaults ? message.bytes() : "");
-         const std::uint32_t inner = defaults.next();) {
+    for (Message defaults(field == kEventDefaults ? message.bytes() : ""); defaults.next();) {
+      const std::uint32_t inner = defaults.field();
       if (inner == kTrack) sequence.track = defaults.number();
       if (inner == kExtraTracks) defaults.append_to(sequence.extra_tracks);
       if (inner == kExtraRealTracks) defaults.append_to(sequence.extra_real_tracks);

@@ -21,7 +21,7 @@ Json recognise(const Context&, const Json& file) {
   std::optional<Break> broken;
   try {
     broken = split_packets(refill, [&](std::string_view packet, std::uint64_t) {
-      for (Message message(packet); message.next() != 0;) continue;
+      for (Message message(packet); message.next();) continue;
       ++sound;
     });
   } catch (const protozero::exception&) {

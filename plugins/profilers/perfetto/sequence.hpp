@@ -16,7 +16,7 @@ class Interned {
   void add(std::uint64_t iid, std::string_view text) { texts_[iid] = text; }
   std::string_view operator[](std::uint64_t iid) const {
     const auto found = texts_.find(iid);
-    return found == texts_.end() ? std::string_view() : found->second;
+    return found == texts_.end() ? "" : std::string_view(found->second);
   }
 
  private:

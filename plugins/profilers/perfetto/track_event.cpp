@@ -32,7 +32,8 @@ void read_legacy(std::string_view bytes, const Sequence& sequence, TrackEvent& e
   enum { kNameIid = 1, kPhase, kDuration };
   constexpr std::pair<char, Type> kPhases[] = {{'B', Type::begin},   {'E', Type::end},     {'X', Type::complete},
                                                {'i', Type::instant}, {'I', Type::instant}, {'R', Type::instant}};
-  for (Message message(bytes); const std::uint32_t field = message.next();) {
+  for (Message message(bytes); message.next();) {
+    const std::uint32_t field = message.field();
     if (field == kNameIid) event.name = sequence.names[message.number()];
     if (field == kDuration) event.dur_us = message.integer();
     for (const auto& [letter, type] : kPhases) {
@@ -47,7 +48,8 @@ TrackEvent read_event(std::string_view bytes, Sequence& sequence) {
   const auto add_category = [&](std::string_view name) {
     event.category.append(event.category.empty() ? "" : ",") += name;
   };
-  for (Message message(bytes); const std::uint32_t field = message.next();) {
+  for (Message message(bytes); message.next();) {
+    const std::uint32_t field = message.field();
     enum {
       kTimeDelta = 1,
       kCategoryIids = 3,

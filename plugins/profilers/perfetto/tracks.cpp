@@ -26,11 +26,13 @@ Tracks::Track& Tracks::of_thread(std::int64_t pid, std::int64_t tid) {
 void Tracks::describe_track(std::string_view descriptor) {
   enum { kUuid = 1, kName, kProcess, kThread, kParent, kCounter = 8, kStaticName = 10, kAtraceName = 13 };
   std::uint64_t uuid = 0;
-  for (Message message(descriptor); const std::uint32_t field = message.next();) {
+  for (Message message(descriptor); message.next();) {
+    const std::uint32_t field = message.field();
     if (field == kUuid) uuid = message.number();
   }
   Track& track = by_uuid(uuid);
-  for (Message message(descriptor); const std::uint32_t field = message.next();) {
+  for (Message message(descriptor); message.next();) {
+    const std::uint32_t field = message.field();
     if (field == kName || field == kStaticName || field == kAtraceName) track.name = message.bytes();
     if (field == kParent) track.parent = message.number();
     if (field == kProcess) track.pid = describe_process(message.bytes());
@@ -48,7 +50,8 @@ void Tracks::describe_counter(Track& track, std::string_view descriptor) {
   constexpr const char* kTypes[] = {"", "thread_time", "thread_instruction_count"};
   constexpr const char* kUnits[] = {"", "ns", "count", "bytes"};
   track.is_counter = true;
-  for (Message message(descriptor); const std::uint32_t field = message.next();) {
+  for (Message message(descriptor); message.next();) {
+    const std::uint32_t field = message.field();
     if (field == kType && message.number() < std::size(kTypes) && track.name.empty())
       track.name = kTypes[message.number()];
     if (field == kUnit && message.number() < std::size(kUnits)) track.unit = kUnits[message.number()];
@@ -62,7 +65,8 @@ Tracks::Thread Tracks::describe_thread(std::string_view descriptor) {
   enum { kPid = 1, kTid, kName = 5, kReferenceTime };
   Thread thread;
   std::string_view name;
-  for (Message message(descriptor); const std::uint32_t field = message.next();) {
+  for (Message message(descriptor); message.next();) {
+    const std::uint32_t field = message.field();
     if (field == kPid) thread.pid = message.integer();
     if (field == kTid) thread.tid = message.integer();
     if (field == kName) name = message.bytes();
@@ -77,7 +81,8 @@ std::int64_t Tracks::describe_process(std::string_view descriptor) {
   enum { kPid = 1, kCommandLine, kName = 6 };
   std::int64_t pid = 0;
   std::string_view name;
-  for (Message message(descriptor); const std::uint32_t field = message.next();) {
+  for (Message message(descriptor); message.next();) {
+    const std::uint32_t field = message.field();
     if (field == kPid) pid = message.integer();
     if (field == kName || (field == kCommandLine && name.empty())) name = message.bytes();
   }

@@ -14,10 +14,10 @@ class Message {
  public:
   explicit Message(std::string_view bytes) : reader_(bytes.data(), bytes.size()) {}
 
-  /// Moves to the next field and returns its number, or 0 at the end. Throws protozero::exception at damage.
-  std::uint32_t next() {
-    if (!reader_.next()) return 0;
-    const std::uint32_t field = reader_.tag();
+  /// Moves to the next field, if there is one. Throws protozero::exception at damage.
+  bool next() {
+    if (!reader_.next()) return false;
+    field_ = reader_.tag();
     type_ = reader_.wire_type();
     number_ = type_ == Type::varint    ? reader_.get_uint64()
               : type_ == Type::fixed64 ? reader_.get_fixed64()
@@ -25,8 +25,10 @@ class Message {
                                        : 0;
     const auto view = type_ == Type::length_delimited ? reader_.get_view() : protozero::data_view("", 0);
     bytes_ = {view.data(), view.size()};
-    return field;
+    return true;
   }
+
+  std::uint32_t field() const { return field_; }
 
   /// A field of another type gives 0 or nothing.
   std::uint64_t number() const { return number_; }
@@ -48,6 +50,7 @@ class Message {
   using Type = protozero::pbf_wire_type;
 
   protozero::pbf_reader reader_;
+  std::uint32_t field_ = 0;
   Type type_ = Type::varint;
   std::uint64_t number_ = 0;
   std::string_view bytes_;

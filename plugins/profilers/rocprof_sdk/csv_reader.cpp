@@ -15,6 +15,10 @@ namespace {
 
 constexpr Stat kBrokenRows{"csv_broken_rows", "data_loss", "rows were left out because they are cut off or broken"};
 
+constexpr Stat kRoundedTimes{
+    "csv_rounded_times", "error",
+    "rows have times with an exponent, as a spreadsheet rounds them, so durations may be wrong"};
+
 enum class Kind { none, kernels, counters, calls, copies, memory, sums, agents };
 
 Kind kind_of(const csv::Reader& table) {
@@ -125,6 +129,8 @@ class File {
                                                          : kind == Kind::copies ? "Direction"
                                                                                 : "Operation"));
     if (record.start < 0 || record.end < 0 || (record.name.empty() && kind != Kind::calls)) return false;
+    if (field("Start_Timestamp", "BeginNs").find_first_of("eE") != std::string_view::npos)
+      records_.writer().count(kRoundedTimes);
     if (kind == Kind::kernels) {
       records_.add_kernel(std::move(record));
     } else if (kind == Kind::copies) {

@@ -38,7 +38,8 @@ class Context {
   /// The value of a setting that some manifest declares, or null where it has none.
   Json setting(const std::string& key) const { return member(host("setting", {{"key", key}}), "value"); }
 
-  /// A folder by role: "config", "cache", "state", "data", or "plugin" for the caller's own files.
+  /// A folder by role: "config", "cache", "state", "data", "share" for the files of configs/, or "plugin" for the
+  /// caller's own files.
   std::filesystem::path folder(std::string_view role) const { return text(host("folders"), role); }
 
   /// Reads a file that a person wrote, in any of the encodings that editors save, as UTF-8.

@@ -54,6 +54,7 @@ Engine::Engine(const Context& context, const Trace& trace)
   publish_arguments(database_, values_, [&context] { return context.cancelled(); });
   database_.execute(read_file(context.folder("plugin") / "schema.sql"));
   insert_descriptions(database_, trace);
+  add_functions(database_, trace);
 
   sqlite3_limit(database_.handle(), SQLITE_LIMIT_ATTACHED, 0);
   sqlite3_limit(database_.handle(), SQLITE_LIMIT_LENGTH, kMaxValueBytes);

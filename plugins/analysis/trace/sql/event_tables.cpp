@@ -15,13 +15,20 @@ void publish_slices(const sqlite::Database& database, const Trace& trace, Argume
   publish(database, "slices", slices);
   publish_relatives(database, trace.slices, slices);
 
-  for (const Track::Type type : {Track::Type::thread, Track::Type::process}) {
-    SliceTable table(trace, values,
-                     [&trace, type](Row row) { return trace.tracks[trace.slices.track[row]].type == type; });
+  struct Owners {
+    const char* name;
+    bool on_threads, on_processes;
+  };
+  for (const Owners owners :
+       {Owners{"thread_slice", true, false}, {"process_slice", false, true}, {"thread_or_process_slice", true, true}}) {
+    SliceTable table(trace, values, [&trace, owners](Row row) {
+      const Track::Type type = trace.tracks[trace.slices.track[row]].type;
+      return type == Track::Type::thread ? owners.on_threads : type == Track::Type::process && owners.on_processes;
+    });
     table.with({"id", "ts", "dur", "category", "name", "track_id", "track_name"});
-    if (type == Track::Type::thread) table.with({"thread_name", "utid", "tid", "is_main_thread"});
+    if (owners.on_threads) table.with({"thread_name", "utid", "tid", "is_main_thread"});
     table.with({"process_name", "upid", "pid", "depth", "parent_id", "arg_set_id", "thread_ts", "thread_dur", "cat"});
-    publish(database, type == Track::Type::thread ? "thread_slice" : "process_slice", table.finish());
+    publish(database, owners.name, table.finish());
   }
 }
 

@@ -88,7 +88,7 @@ int plan(const Table& table, sqlite3_index_info* info) {
     steps += {static_cast<char>(offered.iColumn + 1), static_cast<char>('0' + static_cast<int>(*test))};
     info->aConstraintUsage[i].argvIndex = static_cast<int>(steps.size() / 2);
     if (*test != Test::equal || spread == Spread::narrow) {
-      rows /= *test == Test::equal ? 10 : 4;
+      rows /= *test == Test::equal ? 10 : 32;  // a bound on time is mostly one end of a short window
     } else {
       rows = std::min(rows / 2, spread == Spread::unique ? 1.0 : 4.0);
     }

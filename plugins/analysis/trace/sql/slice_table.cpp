@@ -17,7 +17,7 @@ SliceTable::SliceTable(const Trace& trace, ArgumentValues& values, std::function
 }
 
 template <typename Getter>
-void SliceTable::add(const std::string& name, const char* type, Spread spread, Getter get) {
+void SliceTable::add(const std::string& name, const char* type, Spread spread, const Getter& get) {
   table_->add(name, type, spread, [get, rows = rows_](Row row) { return get(rows ? (**rows)[row] : row); });
 }
 

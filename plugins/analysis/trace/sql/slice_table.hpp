@@ -21,7 +21,7 @@ class SliceTable {
 
  private:
   template <typename Getter>
-  void add(const std::string& name, const char* type, Spread spread, Getter get);
+  void add(const std::string& name, const char* type, Spread spread, const Getter& get);
   void add_own(const std::string& name);
   void add_owners(const std::string& name);
 

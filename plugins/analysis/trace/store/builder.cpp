@@ -38,7 +38,7 @@ void Builder::add(const wafer_trace_batch& batch, const std::filesystem::path& f
     if (kind > EventKind::flow_end || std::max(batch.name[i], batch.category[i]) >= batch.string_count) {
       throw bad_reader("an unknown kind of event or string");
     }
-    if (!is_in_range(batch.ts[i]) || !is_in_range(batch.dur[i])) {
+    if (!is_in_range(batch.ts[i]) || !is_in_range(batch.dur[i]) || !is_in_range(batch.ts[i] + batch.dur[i])) {
       trace_.count(kOutOfRange);
       last_slice_ = kNoRow;
       continue;

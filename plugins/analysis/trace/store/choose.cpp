@@ -21,7 +21,7 @@ constexpr std::int64_t kSure = 10;
 
 constexpr const char* kFormats =
     "Wafer reads Chrome JSON, Perfetto protobuf, Nsight Systems' .sqlite and .nsys-rep, and the output of rocprofv3 "
-    "and rocprof-systems.";
+    "and rocprof-systems. Each may be gzip or zstd. Unpack any other archive first.";
 
 struct Claim {
   std::string file, reader;
@@ -83,7 +83,7 @@ Choice gather(const std::vector<Claim>& claims, const Claim& like) {
 
 }  // namespace
 
-std::vector<Choice> choose_readers(const Context& context, const std::vector<std::string>& paths) {
+Choices choose_readers(const Context& context, const std::vector<std::string>& paths) {
   std::vector<std::string> files;
   for (const std::string& path : paths) {
     std::error_code ignored;  // opening it tells what is wrong
@@ -100,11 +100,16 @@ std::vector<Choice> choose_readers(const Context& context, const std::vector<std
     if (claim.score >= (is_alone ? 1 : kSure)) (claim.supplements ? supplements : mains).push_back(std::move(claim));
   }
 
-  std::vector<Choice> choices;
+  Choices choices;
   for (const std::vector<Claim>* claims : {&mains, &supplements}) {
-    if (!claims->empty()) choices.push_back(gather(*claims, *std::ranges::max_element(*claims, {}, &Claim::score)));
+    if (claims->empty()) continue;
+    const Choice& choice =
+        choices.chosen.emplace_back(gather(*claims, *std::ranges::max_element(*claims, {}, &Claim::score)));
+    for (const Claim& claim : *claims) {
+      if (!std::ranges::binary_search(choice.files, claim.file)) choices.others.push_back(claim.file);
+    }
   }
-  if (!choices.empty()) return choices;
+  if (!choices.chosen.empty()) return choices;
   throw input_error(is_alone ? paths.front() + " is not a trace of a known format"
                              : fmt::format("there is no trace in {}", fmt::join(paths, ", ")),
                     kFormats);

@@ -13,10 +13,16 @@ struct Choice {
   std::vector<std::string> files;
 };
 
+struct Choices {
+  std::vector<Choice> chosen;
+  /// The traces that were passed over.
+  std::vector<std::string> others;
+};
+
 /// Asks every reader about every file, and decides by content.
 ///
 /// A profiler often writes one run in several formats. Only the one that scores highest is read then, together with
 /// what its reader calls a supplement.
-std::vector<Choice> choose_readers(const Context& context, const std::vector<std::string>& paths);
+Choices choose_readers(const Context& context, const std::vector<std::string>& paths);
 
 }  // namespace wafer::trace

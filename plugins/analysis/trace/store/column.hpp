@@ -54,7 +54,7 @@ class Column {
     capacity_ = capacity;
   }
 
-  void swap(Column& other) {
+  void swap(Column& other) noexcept {
     std::swap(data_, other.data_);
     std::swap(size_, other.size_);
     std::swap(capacity_, other.capacity_);

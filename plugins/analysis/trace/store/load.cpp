@@ -10,7 +10,9 @@ namespace wafer::trace {
 std::unique_ptr<Trace> load(const Context& context, const std::vector<std::string>& paths, const Json& target) try {
   auto trace = std::make_unique<Trace>([&context] { return context.cancelled(); });
   Builder builder(*trace);
-  for (const Choice& choice : choose_readers(context, paths)) {
+  const Choices choices = choose_readers(context, paths);
+  trace->other_files = choices.others;
+  for (const Choice& choice : choices.chosen) {
     const std::filesystem::path first = choice.files.front();
     const auto receive = [&](std::string_view stream, std::string_view data) {
       wafer_trace_batch batch{};

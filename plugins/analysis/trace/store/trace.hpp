@@ -108,6 +108,8 @@ struct Trace {
   Trace(const Trace&) = delete;
 
   std::vector<std::string> files;
+  /// Traces beside those, which were taken for the same run in another format.
+  std::vector<std::string> other_files;
   std::string format;
 
   StringTable strings;

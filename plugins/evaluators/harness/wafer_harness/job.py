@@ -59,6 +59,29 @@ class Build:
 
 
 @dataclass(frozen=True)
+class Variant:
+    label: str
+    source: str
+    """The text of a reference.py."""
+    compiles: bool
+
+
+@dataclass(frozen=True)
+class Measure:
+    """An expression to time, in place of a kernel to judge."""
+
+    expression: str
+    params: dict[str, Any]
+    variants: list[Variant]
+    warmup: int
+    runs: int
+    traces: bool
+    timeout: float | None = None
+    known: object = None
+    """The identity of the machine for which the caller has an answer. On that one, nothing is run."""
+
+
+@dataclass(frozen=True)
 class Job:
     problem: Problem
     target: str
@@ -89,6 +112,9 @@ class Job:
     lenient_set: bool = False
     """Whether a model may lack some of the globals that its case replaces."""
     load_only: bool = False
+    counts_work: bool = False
+    """Whether to record the reference's work on a CPU too. On a GPU a benchmark always does."""
+    measure: Measure | None = None
 
     @property
     def has_native_side(self) -> bool:
@@ -100,4 +126,6 @@ class Job:
         problem = Problem(**{**described, "cases": [Case(**case) for case in described.get("cases", ())]})
         given = {key: value for key, value in document.items() if value is not None}
         build = Build(**{key: value for key, value in given.get("build", {}).items() if value is not None})
+        if asked := given.get("measure"):
+            given["measure"] = Measure(**{**asked, "variants": [Variant(**variant) for variant in asked["variants"]]})
         return Job(**{**given, "problem": problem, "build": build})

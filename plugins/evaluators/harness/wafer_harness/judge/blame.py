@@ -34,10 +34,11 @@ class Blame:
         self.on_gpu = False
         self._job = job
         self._sources = sources
+        self._smaller = "Use smaller shapes." if job.measure else _SMALLER
 
     def for_loss(self, role: str, step: str, lost: Lost) -> Exception:
         if lost.kind == "memory":
-            return Refusal.environment(f"{self._subject(role)} {lost.message}", _SMALLER)
+            return Refusal.environment(f"{self._subject(role)} {lost.message}", self._smaller)
         if step == "open":
             return Refusal.environment(f"a process {lost.message} while opening the device", "Run 'wafer doctor'.")
         if lost.kind == "timeout" and stacks.is_interpreting(lost.frames):
@@ -66,7 +67,9 @@ class Blame:
             return Crowded(busy, one_context=True)
         if error["no_memory"]:
             own_doing = role == KERNEL and error["user"]
-            short = Refusal.environment(f"there is not enough memory to judge this case: {error['message']}", _SMALLER)
+            short = Refusal.environment(
+                f"there is not enough memory to judge this case: {error['message']}", self._smaller
+            )
             return Crowded(self._raised(step, error) if own_doing else short, one_context=False)
         if step == "open":
             return Refusal.environment(f"cannot open the device: {error['message']}", "Run 'wafer doctor'.")
@@ -88,7 +91,7 @@ class Blame:
         details = fault.details
         where = f" at {details['file']}:{details['line']}" if "file" in details else ""
         hint = "\n".join(str(details[key]) for key in ("code", "hint") if details.get(key))
-        make = Refusal.input if role == BASELINE and self._job.against else Refusal.reference
+        make = Refusal.input if self._job.measure or (role == BASELINE and self._job.against) else Refusal.reference
         return make(f"{self._subject(role)} failed{where}: {fault.message}", hint or None)
 
     def _raised(self, step: str, error: Message) -> Fault:
@@ -106,6 +109,8 @@ class Blame:
         return Fault(kind, error["message"], **place, traceback=error["traceback"], hint=hint)
 
     def _subject(self, role: str) -> str:
+        if self._job.measure:
+            return "the operation"
         if role == BASELINE and self._job.against:
             return f"the kernel to time against, {self._job.against},"
         return "the kernel" if role == KERNEL else "the reference"

@@ -18,6 +18,7 @@ from wafer_harness.judge.worker import Limits, Lost, Worker
 from wafer_harness.native.source import is_native
 from wafer_harness.tensors import mailbox
 from wafer_harness.workers import seeds
+from wafer_harness.workers.meter import Meter
 from wafer_harness.workers.oracle import VAULT, Oracle
 from wafer_harness.workers.role import Kit, Role
 from wafer_harness.workers.runner import Runner
@@ -72,7 +73,8 @@ class Crew:
     def ask(self, role: str, step: str, **arguments: Any) -> Message:
         """Runs one step in a worker and returns its value. Raises a Fault, a Refusal or Crowded."""
         if role not in self._workers:
-            self._start([role] if self.sharing is Sharing.ONE_CONTEXT else [ORACLE, *self.sides])
+            is_alone = self.sharing is Sharing.ONE_CONTEXT or self._job.measure
+            self._start([role] if is_alone else [ORACLE, *self.sides])
         # The kernel comes last, so that nothing it does to the files can reach the others.
         while role in self._unloaded:
             first = self._unloaded.pop(0)
@@ -177,6 +179,8 @@ class Crew:
         def make_role(channel: int, entered: memoryview[float]) -> Role:
             frugal, alone = self.sharing is not Sharing.TOGETHER, self.sharing is Sharing.ONE_CONTEXT
             kit = Kit(job, channel, entered, mailboxes, seed_store, frugal, alone)
+            if job.measure:
+                return Meter(kit)
             files = {KERNEL: job.problem.kernel, BASELINE: job.against}
             if role == ORACLE:
                 return Oracle(kit, [side for side, file in files.items() if is_native(file)])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 from collections.abc import Callable
 from dataclasses import replace
@@ -14,6 +15,7 @@ from wafer_harness.judge import processes
 from wafer_harness.judge.blame import KERNEL, ORACLE
 from wafer_harness.judge.claim import claim_device
 from wafer_harness.judge.crew import Crew
+from wafer_harness.judge.measurement import measure
 from wafer_harness.judge.sanitize import Sanitizer
 from wafer_harness.judge.stopping import first_goal, is_settled
 from wafer_harness.judge.summary import summarise
@@ -33,6 +35,8 @@ def evaluate(job: Job, progress: Callable[[str], None], notify: Callable[[str], 
     importlib.invalidate_caches()
     # The warm process's socket was among them. It is closed now, and the seed's store may take its number.
     descriptors = _LIBRARY_DESCRIPTORS & processes.open_descriptors()
+    if job.measure:
+        return measure(job, descriptors, progress, notify)
     if job.device == "auto" and _has_host_code(job):
         job = replace(job, device="cpu")
     with claim_device(job, notify) as warnings:
@@ -80,6 +84,8 @@ def _judge(job: Job, descriptors: set[int], progress: Callable[[str], None]) -> 
             _sanitize(sanitizer, crew, trials, progress)
         if job.benchmark and not crew.interpreted and not any(trial.fault for trial in trials):
             _benchmark(job, crew, [trial for trial in trials if trial.case.timed])
+            if crew.on_gpu or job.counts_work:
+                _count_work(crew, trials)
         return crew, trials
     finally:
         crew.dismiss()
@@ -133,6 +139,14 @@ def _benchmark(job: Job, crew: Crew, trials: list[Trial]) -> None:
         goal = goal.widened()
         if is_settled(samples, job.margin / 100) or all(map(goal.is_reached_by, samples)):
             return
+
+
+def _count_work(crew: Crew, trials: list[Trial]) -> None:
+    """Comes last, and changes no verdict if it fails."""
+    with contextlib.suppress(Crowded, Fault, Refusal):
+        for trial in trials:
+            if trial.samples and not trial.fault:
+                trial.work = crew.ask(ORACLE, "count", case=trial.index)
 
 
 def _attempt(crew: Crew, trial: Trial, phase: Callable[[], object]) -> bool:

@@ -68,6 +68,7 @@ def _case(trial: Trial, margin: float) -> dict[str, object]:
         "tolerance_used": trial.tolerance_used and float(f"{trial.tolerance_used:.3g}"),
         "failure": _failure(trial),
         "benchmark": {**trial.samples.to_json(margin / 100), "strict": trial.strict} if trial.samples else None,
+        "work": trial.work,
     }
 
 

@@ -61,6 +61,7 @@ class Trial:
         self.status = "skipped"
         self.fault: Fault | None = None
         self.samples: Samples | None = None
+        self.work: Message | None = None
         self.rounds = 0
         self.settled_rounds = 0
         self.tolerance_used: float | None = None

@@ -45,6 +45,10 @@ class Oracle(Role):
             reference.outline()
         return found
 
+    def count(self, case: int) -> Message:
+        self._inputs = None
+        return self._parts(case)[0].count_work()
+
     def attach(self, side: str, handle: object = None, proof: list[int] | None = None) -> Message:
         """Maps a runner's device buffer, or lets go of it. The oracle's own memory is never shared."""
         mailbox = self.mailboxes[side][0]

@@ -20,7 +20,7 @@ from wafer_harness.native import arguments
 from wafer_harness.native.arguments import Outline
 from wafer_harness.tensors.inputs import Inputs
 from wafer_harness.tensors.outputs import Outputs
-from wafer_harness.workers import seeds
+from wafer_harness.workers import seeds, work
 from wafer_harness.workers.memory import is_out_of_memory
 from wafer_harness.workers.tasks import Task
 from wafer_harness.workers.user_code import Gate, UserCodeError
@@ -54,6 +54,12 @@ class Reference:
         """Runs the reference on a copy of the inputs: at full precision, or `as_written`, as its own check does."""
         with contextlib.nullcontext() if as_written else _without_tf32(self._device):
             return self._run(self._prepare(inputs).build(), not inputs.layout.names_device)
+
+    def count_work(self) -> dict[str, object]:
+        inputs = self.spare_inputs(0)
+        data = self._prepare(inputs).build()
+        with self._gate(not inputs.layout.names_device):
+            return work.record(lambda: self._task.run(data))
 
     def for_native(self, inputs: Inputs) -> Inputs:
         """The same inputs as `solve` takes them."""

@@ -4,7 +4,7 @@
 
 #include <boost/algorithm/string/erase.hpp>
 
-namespace wafer::trace {
+namespace wafer {
 namespace {
 
 std::string_view without_parameters(std::string_view name) {
@@ -46,4 +46,4 @@ std::string shorten(std::string_view name, std::size_t width) {
   return brief.substr(0, kept) + "...";
 }
 
-}  // namespace wafer::trace
+}  // namespace wafer

@@ -1,0 +1,1 @@
+wafer_builtin_plugin(roofline SOURCES gpu_commands.cpp measure.cpp plot.cpp plugin.cpp COMMON roofline)

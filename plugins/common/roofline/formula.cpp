@@ -1,0 +1,184 @@
+#include "formula.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <vector>
+
+#include <fmt/format.h>
+#include <wafer/error.hpp>
+
+namespace wafer::roofline {
+namespace {
+
+using Numbers = std::vector<double>;
+
+// It bounds the recursion too.
+constexpr std::size_t kMaxFormulaBytes = 1000;
+
+/// What a formula can ask of an operator's arguments. Whatever cannot be answered is NaN.
+class Call {
+ public:
+  explicit Call(const Array& arguments) : arguments_(arguments) {}
+
+  std::optional<double> ask(std::string_view function, const Numbers& given) const {
+    const std::size_t count = given.size();
+    if (function == "numel" && count == 1)
+      return is_tensor(given[0]) ? product(shape(given[0])) : at(given[0]).is_null() && has_place(given[0]) ? 0 : NAN;
+    if (function == "has" && count == 1) return is_tensor(given[0]);
+    if (function == "rank" && count == 1)
+      return is_tensor(given[0]) ? static_cast<double>(shape(given[0]).size()) : NAN;
+    if (function == "dim" && count == 2) return element(shape(given[0]), given[1]);
+    if (function == "value" && count == 1) return as_number(at(given[0]));
+    if (function == "value" && count == 2) return element(numbers(at(given[0])), given[1]);
+    if (function == "broadcast" && count == 0) return broadcast();
+    if (function == "windows" && count == 0) return windows();
+    if (function == "if" && count == 3) return std::isnan(given[0]) ? NAN : given[given[0] != 0 ? 1 : 2];
+    if (function == "max" && count == 2) return std::isnan(given[0] + given[1]) ? NAN : std::max(given[0], given[1]);
+    if (function == "min" && count == 2) return std::isnan(given[0] + given[1]) ? NAN : std::min(given[0], given[1]);
+    return std::nullopt;
+  }
+
+ private:
+  static double as_number(const Json& value) {
+    return value.is_bool() ? value.get_bool() : value.is_number() ? value.to_number<double>() : NAN;
+  }
+
+  static Numbers numbers(const Json& list) {
+    Numbers all;
+    if (const Array* array = list.if_array()) std::ranges::transform(*array, std::back_inserter(all), as_number);
+    return all;
+  }
+
+  static double product(const Numbers& factors) {
+    double result = 1;
+    for (const double factor : factors) result *= factor;
+    return result;
+  }
+
+  static double element(const Numbers& list, double index) {
+    if (index < 0) index += static_cast<double>(list.size());
+    return index >= 0 && index < static_cast<double>(list.size()) ? list[static_cast<std::size_t>(index)] : NAN;
+  }
+
+  bool has_place(double index) const { return index >= 0 && index < static_cast<double>(arguments_.size()); }
+  const Json& at(double index) const { return has_place(index) ? arguments_[static_cast<std::size_t>(index)] : none_; }
+  bool is_tensor(double index) const { return member(at(index), "shape").is_array(); }
+  Numbers shape(double index) const { return numbers(member(at(index), "shape")); }
+
+  double broadcast() const {
+    Numbers sizes;
+    bool has_tensor = false;
+    for (const Json& argument : arguments_) {
+      has_tensor |= member(argument, "shape").is_array();
+      const Numbers own = numbers(member(argument, "shape"));
+      sizes.resize(std::max(sizes.size(), own.size()), 1);
+      for (std::size_t i = 0; i < own.size(); ++i) {
+        if (sizes[i] == 1) sizes[i] = own[own.size() - 1 - i];
+      }
+    }
+    return has_tensor ? product(sizes) : NAN;
+  }
+
+  // The positions in one channel of a convolution's output. A list of one serves every dimension.
+  double windows() const {
+    enum { kInput, kWeight, kStride = 3, kPadding, kDilation, kTransposed, kOutputPadding };
+    const Numbers input = shape(kInput);
+    double positions = input.size() > 2 ? 1 : NAN;
+    for (std::size_t i = 2; i < input.size(); ++i) {
+      const auto setting = [&](double index) {
+        const Numbers list = numbers(at(index));
+        return element(list, list.size() == 1 ? 0 : static_cast<double>(i - 2));
+      };
+      const double reach = setting(kDilation) * (element(shape(kWeight), static_cast<double>(i)) - 1) + 1;
+      positions *= as_number(at(kTransposed)) == 1
+                       ? (input[i] - 1) * setting(kStride) - 2 * setting(kPadding) + reach + setting(kOutputPadding)
+                       : std::floor((input[i] + 2 * setting(kPadding) - reach) / setting(kStride)) + 1;
+    }
+    return positions;
+  }
+
+  const Array& arguments_;
+  Json none_;
+};
+
+class Parser {
+ public:
+  Parser(std::string_view formula, const Array& arguments) : formula_(formula), rest_(formula), call_(arguments) {}
+
+  double whole() {
+    if (formula_.size() > kMaxFormulaBytes)
+      throw input_error(fmt::format("a formula is longer than {} bytes", kMaxFormulaBytes));
+    const double value = sum();
+    if (peek() != '\0') fail("an operator");
+    return value;
+  }
+
+ private:
+  char peek() {
+    while (!rest_.empty() && std::isspace(static_cast<unsigned char>(rest_.front()))) rest_.remove_prefix(1);
+    return rest_.empty() ? '\0' : rest_.front();
+  }
+
+  bool take(char wanted) {
+    if (peek() != wanted) return false;
+    rest_.remove_prefix(1);
+    return true;
+  }
+
+  [[noreturn]] void fail(const std::string& expected) const {
+    throw input_error(
+        fmt::format("the formula '{}' needs {} at column {}", formula_, expected, formula_.size() - rest_.size() + 1));
+  }
+
+  double sum() {
+    double value = term();
+    while (peek() == '+' || peek() == '-') value += take('+') ? term() : (take('-'), -term());
+    return value;
+  }
+
+  double term() {
+    double value = factor();
+    while (peek() == '*' || peek() == '/') value = take('*') ? value * factor() : (take('/'), value / factor());
+    return value;
+  }
+
+  double factor() {
+    if (take('-')) return -factor();
+    if (take('(')) {
+      const double value = sum();
+      if (!take(')')) fail("')'");
+      return value;
+    }
+    if (double value = 0; std::isdigit(static_cast<unsigned char>(peek()))) {
+      rest_.remove_prefix(static_cast<std::size_t>(
+          std::from_chars(rest_.data(), rest_.data() + rest_.size(), value).ptr - rest_.data()));
+      return value;
+    }
+
+    const std::string_view start = rest_;
+    const std::string_view name = rest_.substr(0, rest_.find_first_not_of("abcdefghijklmnopqrstuvwxyz"));
+    rest_.remove_prefix(name.size());
+    Numbers given;
+    if (name.empty() || !take('(')) fail(name.empty() ? "a number or a function" : "'('");
+    while (!take(')')) {
+      if (!given.empty() && !take(',')) fail("',' or ')'");
+      given.push_back(sum());
+    }
+    if (const auto value = call_.ask(name, given)) return *value;
+    rest_ = start;
+    fail(fmt::format("a known function, and not {} with {} arguments,", name, given.size()));
+  }
+
+  std::string_view formula_, rest_;
+  Call call_;
+};
+
+}  // namespace
+
+std::optional<double> evaluate_formula(std::string_view formula, const Array& arguments) {
+  const double value = Parser(formula, arguments).whole();
+  return std::isfinite(value) && value >= 0 ? std::optional(value) : std::nullopt;
+}
+
+}  // namespace wafer::roofline
