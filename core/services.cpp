@@ -8,6 +8,7 @@
 #include "documents/document.hpp"
 #include "documents/unicode.hpp"
 #include "documents/yaml.hpp"
+#include "render/render.hpp"
 
 namespace wafer::core {
 namespace {
@@ -90,6 +91,8 @@ Json serve(Host& host, const Manifest& caller, std::string_view method, const Js
     const auto answer = host.frontend().ask(text(input, "question"), flag(input, "secret"));
     return Object{{"answer", answer ? Json(*answer) : Json()}};
   }
+  if (method == "render")
+    return Object{{"text", render_result(input, text(input, "format"), {}, texts(member(input, "data"), "warnings"))}};
   if (method == "can_ask") return Object{{"can_ask", host.frontend().can_ask()}};
   if (method == "resume") return Object{{"resumed", host.frontend().resume()}};
   if (method == "read_text") return Object{{"text", decode_text(read_file(text(input, "path")))}};

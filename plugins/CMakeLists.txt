@@ -1,4 +1,5 @@
 add_subdirectory(common)
+add_subdirectory(analysis/analyze)
 add_subdirectory(analysis/baseline)
 add_subdirectory(analysis/roofline)
 add_subdirectory(analysis/trace)

@@ -63,18 +63,11 @@ void Terminal::print(const Json& result, const std::vector<std::string>& host_wa
   warnings.insert(warnings.end(), warnings_.begin(), warnings_.end());
   warnings.insert(warnings.end(), host_warnings.begin(), host_warnings.end());
 
-  if (format_ == "json") {
-    Object document{{"status", flag(result, "failed") ? "failure" : "success"}};
-    for (const auto& [key, value] : entries(result, "data")) document[key] = value;
-    document["warnings"] = boost::json::value_from(warnings);
-    return write(STDOUT_FILENO, pretty_json(document));
-  }
-  const Array& blocks = items(result, "report");
-  write(STDOUT_FILENO, format_ == "csv"        ? render_csv(blocks)
-                       : format_ == "markdown" ? render_markdown(blocks)
-                                               : render_text(blocks, style_of(STDOUT_FILENO)));
+  write(STDOUT_FILENO, render_result(result, format_, style_of(STDOUT_FILENO), warnings));
+  if (format_ == "json") return;
   // A table alone does not say what went wrong.
-  if (format_ == "csv" && flag(result, "failed")) write(STDERR_FILENO, render_text(blocks, style_of(STDERR_FILENO)));
+  if (format_ == "csv" && flag(result, "failed"))
+    write(STDERR_FILENO, render_text(items(result, "report"), style_of(STDERR_FILENO)));
   for (const std::string& warning : warnings) notice("warning", "warning", warning);
 }
 

@@ -24,4 +24,8 @@ std::string render_markdown(const Array& blocks);
 /// The tables, with figures unrounded and units in the header. A report without one gives its fields.
 std::string render_csv(const Array& blocks);
 
+/// A command's {"data", "report", "failed"} as "text", "json", "csv" or "markdown". Only JSON holds the warnings.
+std::string render_result(const Json& result, std::string_view format, const TextStyle& style,
+                          const std::vector<std::string>& warnings);
+
 }  // namespace wafer::core

@@ -95,7 +95,17 @@ def bench_warm(wafer):
 
 
 def bench_baseline(wafer):
-    run = [wafer.program, "baseline", "run", "torch.matmul(A, B)", "-s", "A=256,256", "-s", "B=256,256", "--hardware=H100"]
+    run = [
+        wafer.program,
+        "baseline",
+        "run",
+        "torch.matmul(A, B)",
+        "-s",
+        "A=256,256",
+        "-s",
+        "B=256,256",
+        "--hardware=H100",
+    ]
     assert [wafer.json(*run[1:])["cached"] for _ in range(2)] == [False, True]
     cached, bare = median_seconds(wafer, [run, [wafer.program, "--help"]], 300)
     yield "a cached baseline / --help", cached / bare, "<=", 5, f"{cached * 1e3:.2f} ms, against {bare * 1e3:.2f} ms"

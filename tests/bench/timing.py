@@ -11,13 +11,13 @@ def median_seconds(wafer, commands, repeats, before=None):
     return [cost.wall for cost in median_costs(wafer, commands, repeats, before)]
 
 
-def median_costs(wafer, commands, repeats, before=None):
+def median_costs(wafer, commands, repeats, before=None, quiet=(1,)):
     """The median costs of each command. They take turns, so that all see the same machine.
 
-    `before` is called, untimed, ahead of each.
+    `before` is called, untimed, ahead of each. The descriptors in `quiet` lead nowhere.
     """
     env = {name: value for name, value in wafer.env.items() if value is not None}
-    quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+    actions = [(os.POSIX_SPAWN_OPEN, descriptor, os.devnull, os.O_WRONLY, 0) for descriptor in quiet]
     commands = [list(map(str, command)) for command in commands]
     times = [[] for _ in commands]
     for _ in range(repeats + 1):
@@ -25,7 +25,7 @@ def median_costs(wafer, commands, repeats, before=None):
             if before:
                 before()
             started = time.perf_counter()
-            _, status, usage = os.wait4(os.posix_spawn(command[0], command, env, file_actions=quiet), 0)
+            _, status, usage = os.wait4(os.posix_spawn(command[0], command, env, file_actions=actions), 0)
             samples.append((time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024))
             if status != 0:
                 sys.exit(f"failed: {command}")

@@ -1,4 +1,4 @@
-"""Loading a trace, against a bare pass of simdjson over the same file. It needs 3.5 GB in TMPDIR."""
+"""Loading a trace and reporting on it, against a bare pass of simdjson over the same file. It needs 3.5 GB in TMPDIR."""
 
 import json
 import os
@@ -55,6 +55,28 @@ def bench_trace(wafer):
             f"{cost.cpu:.2f} s, against {bare.cpu:.2f} s",
         )
         yield f"{name}: peak memory / size", cost.peak_bytes / size, "<=", 0.6, f"{cost.peak_bytes / 1e6:.0f} MB"
+
+    report = [wafer.program, "trace", "report"]
+    bare, *costs = median_costs(wafer, [[baseline, plain], [*report, plain], [*report, packed]], 9)
+    for name, cost, goal in zip(("300 MB", "300 MB gzipped"), costs, (1.5, 3), strict=True):
+        detail = f"{cost.cpu:.2f} s, against {bare.cpu:.2f} s; {cost.wall:.2f} s of wall time, {cost.peak_bytes / 1e6:.0f} MB"
+        yield f"report on {name}: CPU time / simdjson's", cost.cpu / bare.cpu, "<=", goal, detail
+
+    first, second = wafer.folder / "first.json", wafer.folder / "second.json"
+    tile(first, 1000), tile(second, 1020)
+    one, both = median_costs(wafer, [[*report, first], [wafer.program, "compare", "analyze", first, second]], 5)
+    detail = f"{both.wall:.2f} s and {both.peak_bytes / 1e6:.0f} MB, against {one.wall:.2f} s and {one.peak_bytes / 1e6:.0f} MB"
+    yield "comparing two traces of 1 GB / the report on one", both.wall / one.wall, "<=", 2.5, detail
+    first.unlink(), second.unlink()
+
+    ranks = [wafer.folder / f"ranks-{count}" for count in (2, 64)]
+    for folder, count in zip(ranks, (2, 64), strict=True):
+        folder.mkdir()
+        for rank in range(count):
+            (folder / f"{rank}.json.gz").symlink_to(SAMPLE)
+    few, many = median_costs(wafer, [[*report, folder, "--top=1"] for folder in ranks], 1, quiet=(1, 2))
+    detail = f"{many.peak_bytes / 1e6:.0f} MB, against {few.peak_bytes / 1e6:.0f} MB"
+    yield "memory for 64 ranks / for 2", many.peak_bytes / few.peak_bytes, "<=", 1.5, detail
 
     made[huge] = tile(huge, 3000)
     for name, sql in {"top kernels": TOP, **{f"join on {key}": sql for key, sql in JOINS.items()}}.items():

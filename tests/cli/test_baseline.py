@@ -20,13 +20,20 @@ def counted(wafer, operation, shapes):
 
 def test_the_manuals_product_gives_a_lower_bound_and_no_share_of_a_gpu(wafer):
     shapes = "A=1024,1024 B=1024,1024"
-    found = baseline(wafer, "torch.matmul(A, B)", shapes, "--hardware", "H100", "--timeout", 300, *QUICK)
+    found = baseline(
+        wafer, "torch.matmul(A, B)", shapes, "--hardware", "H100", "--no-kernels", "--runs", 1, "--warmup", 0
+    )
     assert (found["device"], found["dtype"], found["flops"]) == ("cpu", "float16", 2_147_483_648)
     assert found["bytes"] == {"input": 4_194_304, "output": 2_097_152, "total": 6_291_456}
     roofline = found["roofline"]
     assert round(roofline["arithmetic_intensity"], 1) == 341.3
     assert roofline["lower_bound_ms"] == pytest.approx(2_147_483_648 / 989.4e9)
     assert [roofline[key] for key in ("achieved_tflops", "compute_pct_of_peak", "pct_of_roofline")] == [None] * 3
+
+
+def test_a_cpu_gives_the_chain_of_operators(wafer):
+    found = baseline(wafer, "torch.matmul(A, A)", "A=8,8")
+    assert (found["timing"]["runs"], found["roofline"]["hardware"]) == (100, None)
     assert [(op["name"], op["depth"]) for op in found["operators"]] == [("aten::matmul", 0), ("aten::mm", 1)]
     assert found["timing"]["min_ms"] <= found["timing"]["median_ms"] <= found["timing"]["max_ms"]
 
@@ -74,7 +81,20 @@ def test_shapes_are_taken_as_typed(wafer, sizes):
 
 
 def test_several_types_give_one_table(wafer):
-    words = ("baseline", "run", "A + 1", "-s", "A=100", "-d", "torch.float16", "-d", "FP32,half", "-d", "double", *QUICK)
+    words = (
+        "baseline",
+        "run",
+        "A + 1",
+        "-s",
+        "A=100",
+        "-d",
+        "torch.float16",
+        "-d",
+        "FP32,half",
+        "-d",
+        "double",
+        *QUICK,
+    )
     found = [(variant["dtype"], variant["bytes"]["total"]) for variant in wafer.json(*words)["variants"]]
     assert found == [("float16", 400), ("float32", 800), ("float64", 1600)]
     table = wafer.run(*words).stdout.split("\n\n")[1].splitlines()
@@ -109,7 +129,7 @@ def test_a_mistake_gets_one_line(wafer, operation, shapes, status, message):
 
 def test_a_call_that_hangs_is_ended(wafer):
     found = baseline(wafer, "__import__('time').sleep(600)", "A=1", "--timeout", 1)
-    assert "the operation did not return within 1 s" in found["error"]["message"]
+    assert "did not return within 1 s (--timeout)" in found["error"]["message"]
 
 
 def test_an_answer_is_cached_until_something_changes(fresh):
@@ -143,7 +163,10 @@ def test_a_made_problem_passes_and_is_not_overwritten(wafer):
 def test_the_kernels_of_an_operator_are_grouped_by_their_launch(wafer):
     path = save(wafer, training_step())
     found = wafer.json("baseline", "kernels", path, "aten::linear")["kernels"]
-    assert [(k["name"], k["duration_us"], k["grid"]) for k in found] == [("gemm", 10.5, [16, 1, 1]), ("gemm", 9, [24, 1, 1])]
+    assert [(k["name"], k["duration_us"], k["grid"]) for k in found] == [
+        ("gemm", 10.5, [16, 1, 1]),
+        ("gemm", 9, [24, 1, 1]),
+    ]
     assert wafer.json("baseline", "kernels", path, "x' OR 1 --")["exit"] == 2
 
 

@@ -29,7 +29,12 @@ def test_the_manuals_product_is_above_the_ridge_and_far_from_it(wafer):
 
 @pytest.mark.parametrize(
     ("flops", "size", "ms", "bottleneck"),
-    [(1.7e8, 1.34e8, 0.06, "memory"), (1e12, 1e8, 1.5, "compute"), (0, 1e9, 0.4, "memory"), (1e3, 4e6, 0.005, "latency")],
+    [
+        (1.7e8, 1.34e8, 0.06, "memory"),
+        (1e12, 1e8, 1.5, "compute"),
+        (0, 1e9, 0.4, "memory"),
+        (1e3, 4e6, 0.005, "latency"),
+    ],
 )
 def test_the_bottleneck_is_named(wafer, flops, size, ms, bottleneck):
     words = ("--flops", flops, "--bytes", size, "--time-ms", ms)

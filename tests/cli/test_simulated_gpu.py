@@ -249,7 +249,11 @@ def test_the_share_of_the_roofline_is_given_and_beating_it_is_flagged(wafer, mic
 def test_a_baseline_is_held_only_against_the_gpu_that_it_ran_on(wafer):
     words = ("baseline", "run", "__import__('simulated_gpu').launch(torch.neg, x, 400)", "-s", "x=1000:fp32")
     found = wafer.json(*words, "--runs", 5)
-    assert (found["device"], found["timing"]["median_ms"], found["roofline"]["hardware"]) == ("cuda", 0.4, "Simulated 0")
+    assert (found["device"], found["timing"]["median_ms"], found["roofline"]["hardware"]) == (
+        "cuda",
+        0.4,
+        "Simulated 0",
+    )
     assert found["roofline"]["achieved_memory_bw_tbps"] == pytest.approx(found["bytes"]["total"] / 4e8)
     other = wafer.json(*words, "--runs", 5, "--hardware", "H100")
     assert (other["roofline"]["pct_of_roofline"], "only a lower bound" in str(other["warnings"])) == (None, True)

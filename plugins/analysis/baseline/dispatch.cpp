@@ -1,13 +1,11 @@
 #include "dispatch.hpp"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 
 #include <wafer/files.hpp>
 
+#include "patterns.hpp"
 #include "scaffold.hpp"
-#include "tables.hpp"
 
 namespace wafer::baseline {
 namespace {
@@ -24,36 +22,6 @@ Array query(const Context& context, const std::string& trace, const char* script
       "results");
 }
 
-class Libraries {
- public:
-  explicit Libraries(const Context& context) {
-    for (const auto& [file, document] : roofline::read_layers(context, "kernels")) {
-      const Json& rules = member(document, "libraries");
-      const auto is_rule = [](const Json& rule) {
-        return member(rule, "name").is_string() && member(rule, "patterns").is_array();
-      };
-      if (rules.is_null()) continue;
-      if (!rules.is_array() || !std::ranges::all_of(rules.get_array(), is_rule)) {
-        throw input_error(file + ": 'libraries' must be a list of {name: NAME, patterns: [PATTERN]}");
-      }
-      rules_.insert(rules_.begin(), rules.get_array().begin(), rules.get_array().end());
-    }
-  }
-
-  Json of(const std::string& kernel) const {
-    const auto matches = [&](const Json& pattern) {
-      return ::fnmatch(plain(pattern).c_str(), kernel.c_str(), FNM_CASEFOLD) == 0;
-    };
-    for (const Json& rule : rules_) {
-      if (std::ranges::any_of(items(rule, "patterns"), matches)) return member(rule, "name");
-    }
-    return {};
-  }
-
- private:
-  Array rules_;
-};
-
 // ROCm's traces may have no sizes.
 Json sizes_of(const Json& row, const char* key) {
   Json sizes = parse_json(text(row, key));
@@ -68,14 +36,15 @@ Object find_kernels(const Context& context, const std::string& trace, const std:
   double total = 0;
   for (const Json& row : rows) total += number(row, "ns").value_or(0);
 
-  const Libraries libraries(context);
+  const roofline::Patterns libraries(context, "libraries");
   Array kernels;
   for (const Json& row : rows) {
     if (!number(row, "launches")) continue;
     const double ns = number(row, "ns").value();
+    const auto* library = libraries.find(text(row, "name"));
     kernels.push_back(Object{{"name", member(row, "name")},
                              {"kind", member(row, "kind")},
-                             {"library", libraries.of(text(row, "name"))},
+                             {"library", library ? Json(library->name) : Json()},
                              {"duration_us", ns / calls / 1000},
                              {"share_pct", total > 0 ? Json(100 * ns / total) : Json()},
                              {"launches", *number(row, "launches") / calls},

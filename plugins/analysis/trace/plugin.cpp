@@ -9,7 +9,7 @@ namespace {
 
 Result check_command(const Context&, const Json&) {
   Result result{.data = {{"installed", true}, {"engine", "built in"}, {"sqlite_version", sqlite3_libversion()}}};
-  result.report.headline(Tone::good, "READY", "The SQL engine is built in, so there is nothing to install.");
+  result.report.headline(Tone::good, "READY", "The trace engine is built in, so there is nothing to install.");
   return result;
 }
 
@@ -24,5 +24,15 @@ WAFER_PLUGIN(plugin) {
   }
   plugin.command("trace summary", wafer::trace::summary_command);
   plugin.command("trace export", wafer::trace::export_command);
+  plugin.command("trace report", wafer::trace::report_command);
+  plugin.command("trace collectives", wafer::trace::collectives_command);
+  plugin.command("trace extract", wafer::trace::extract_command);
+  plugin.command("compare fusion", wafer::trace::fusion_command);
   plugin.command("nvidia perfetto check", wafer::trace::check_command);
+  plugin.command("nvidia tracelens check", wafer::trace::check_command);
+  plugin.command("nvidia tracelens report", wafer::trace::report_command);
+  plugin.command("nvidia tracelens collective", wafer::trace::collectives_command);
+  plugin.method(wafer::kAnalyserInterface, "recognise", wafer::trace::recognise_method);
+  plugin.method(wafer::kAnalyserInterface, "report", wafer::trace::report_method);
+  plugin.method(wafer::kAnalyserInterface, "diff", wafer::trace::diff_method);
 }

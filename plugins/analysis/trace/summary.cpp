@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "commands.hpp"
+#include "digest/tally.hpp"
 #include "store/links.hpp"
 #include "store/load.hpp"
 
@@ -18,11 +19,6 @@ using Roles = std::initializer_list<Role>;
 
 // Above this share, overlaps on a stream are more likely wrong durations than dependent launches.
 constexpr double kPlausibleOverlap = 0.2;
-
-std::int64_t plus(std::int64_t a, std::int64_t b) {
-  std::int64_t sum = 0;
-  return __builtin_add_overflow(a, b, &sum) ? INT64_MAX : sum;
-}
 
 Json or_null(const std::optional<std::int64_t>& value) { return value ? Json(*value) : Json(); }
 
@@ -103,16 +99,6 @@ Array group(const Trace& trace, Roles roles) {
   Array rows = group_slices(trace, roles);
   return rows.empty() ? group_totals(trace, roles) : rows;
 }
-
-/// The length of the union of intervals that arrive in order of their starts.
-struct Cover {
-  std::int64_t length = 0, end = INT64_MIN;
-
-  void add(std::int64_t ts, std::int64_t dur) {
-    length += std::max<std::int64_t>(ts + dur - std::min(std::max(ts, end), ts + dur), 0);
-    end = std::max(end, ts + dur);
-  }
-};
 
 struct Device {
   std::int64_t kernels = 0, kernel_ns = 0;

@@ -2,36 +2,15 @@
 
 #include <fmt/ranges.h>
 
-#include "names.hpp"
 #include "summary.hpp"
+#include "wording.hpp"
 
 namespace wafer::trace {
 namespace {
 
-// With the figures before it, a row then fits 120 columns.
-constexpr std::size_t kNameWidth = 72;
-
-Json time_of(const Json& row, const char* key) { return quantity(member(row, key), "ns"); }
-
-Json share(std::optional<double> part, std::optional<double> whole) {
-  if (!part || !(whole > 0)) return {};
-  const double percent = 100 * *part / *whole;
-  return Object{{"value", percent}, {"unit", "%"}, {"brief", fmt::format("{:.1f}%", percent)}};
-}
-
-double sum_of(const Array& rows, const char* key) {
-  double sum = 0;
-  for (const Json& row : rows) sum += number(row, key).value_or(0);
-  return sum;
-}
-
-std::string counted(double count, const char* one, const char* many) {
-  return fmt::format("{:.0f} {}", count, count == 1 ? one : many);
-}
-
 class Writer {
  public:
-  Writer(const Json& summary, std::size_t top) : summary_(summary), top_(top == 0 ? SIZE_MAX : top) {}
+  Writer(const Json& summary, std::size_t top) : summary_(summary), top_(top) {}
 
   Report write() {
     headline();
@@ -97,16 +76,12 @@ class Writer {
   }
 
   template <typename Cells>
-  void table(const char* key, std::string title, const std::vector<std::string>& columns, Cells cells_of) {
-    const Array& all = items(summary_, key);
-    std::vector<Report::Row> rows;
-    for (std::size_t i = 0; i < std::min(top_, all.size()); ++i) {
-      const std::string name = text(all[i], "name");
-      rows.push_back(cells_of(all[i]));
-      rows.back().push_back(abridged(name, shorten(name, kNameWidth)));
-    }
-    if (rows.size() < all.size()) title += fmt::format(" ({} of {})", rows.size(), all.size());
-    report_.table(columns, rows, title);
+  void table(const char* key, const std::string& title, const std::vector<std::string>& columns, Cells cells_of) {
+    add_top(report_, items(summary_, key), top_, title, columns, [&](const Json& row) {
+      Report::Row cells = cells_of(row);
+      cells.push_back(name_cell(member(row, "name")));
+      return cells;
+    });
   }
 
   void times(const char* key, const char* title, const char* noun, bool with_share) {

@@ -1,8 +1,12 @@
 #include "names.hpp"
 
+#include <algorithm>
 #include <cctype>
+#include <vector>
 
+#include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/erase.hpp>
+#include <boost/algorithm/string/split.hpp>
 
 namespace wafer {
 namespace {
@@ -33,6 +37,22 @@ std::string without_namespaces(std::string_view name) {
 }
 
 }  // namespace
+
+std::string gist(std::string_view name) {
+  const std::string bare = without_namespaces(without_parameters(name.substr(name.starts_with("void ") ? 5 : 0)));
+  std::vector<std::string> words;
+  boost::split(words, bare, boost::is_any_of("<>(), :"));
+  std::erase_if(words,
+                [](const std::string& word) { return word.empty() || word == "anonymous" || word == "namespace"; });
+  if (words.empty() || bare.find('<') == std::string::npos) return std::string(name);
+  const auto has = [](const std::string& word, const char* part) { return word.find(part) != std::string::npos; };
+  if (!has(words.front(), "elementwise_kernel") && words.front() != "reduce_kernel") return words.front();
+  const auto functor = std::find_if(words.begin() + 1, words.end(), [&](const std::string& word) {
+    if (word.ends_with("naryFunctor") || word.starts_with("gpu_kernel")) return false;
+    return has(word, "Functor") || has(word, "_functor") || has(word, "_kernel") || word.ends_with("Ops");
+  });
+  return functor == words.end() ? words.front() : *functor;
+}
 
 std::string shorten(std::string_view name, std::size_t width) {
   if (name.size() <= width) return std::string(name);

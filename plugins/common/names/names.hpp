@@ -9,4 +9,7 @@ namespace wafer {
 /// end.
 std::string shorten(std::string_view name, std::size_t width);
 
+/// A kernel's name in one word. For one of PyTorch's generic kernels that is its functor, such as MulFunctor.
+std::string gist(std::string_view name);
+
 }  // namespace wafer

@@ -20,24 +20,34 @@ Formulas::Formulas(const Context& context) {
     for (const Json& entry : items(document, "formulas")) {
       const Json& names = member(entry, "of");
       if (member(entry, "flops").is_null() || names.is_null()) throw malformed();
-      const std::string formula = plain(member(entry, "flops"));
       try {
-        evaluate_formula(formula, {});
+        for (const char* key : {"flops", "bytes"}) {
+          if (!member(entry, key).is_null()) evaluate_formula(plain(member(entry, key)), {});
+        }
       } catch (const Error& error) {
         throw input_error(fmt::format("{}: {}", file, error.what()));
       }
       for (const Json& listed : names.is_array() ? names.get_array() : Array(1, names)) {
         const std::string name = plain(listed);
-        by_operator_[name.find("::") == std::string::npos ? "aten::" + name : name] = formula;
+        by_operator_[name.find("::") == std::string::npos ? "aten::" + name : name] = entry;
       }
     }
   }
 }
 
 std::optional<double> Formulas::flops_of(const std::string& name, const Array& arguments) const {
+  return evaluate("flops", name, arguments);
+}
+
+std::optional<double> Formulas::bytes_of(const std::string& name, const Array& arguments) const {
+  return evaluate("bytes", name, arguments);
+}
+
+std::optional<double> Formulas::evaluate(const char* key, const std::string& name, const Array& arguments) const {
   auto found = by_operator_.find(name);
   if (found == by_operator_.end() && name.ends_with('_')) found = by_operator_.find(name.substr(0, name.size() - 1));
-  return found == by_operator_.end() ? std::nullopt : evaluate_formula(found->second, arguments);
+  if (found == by_operator_.end() || member(found->second, key).is_null()) return std::nullopt;
+  return evaluate_formula(plain(member(found->second, key)), arguments);
 }
 
 Json count_json(double count) {

@@ -16,9 +16,13 @@ class Formulas {
 
   /// There is no value for an operator that cannot be counted.
   std::optional<double> flops_of(const std::string& name, const Array& arguments) const;
+  /// The least that it reads and writes, for where its output was not seen.
+  std::optional<double> bytes_of(const std::string& name, const Array& arguments) const;
 
  private:
-  std::map<std::string, std::string, std::less<>> by_operator_;
+  std::optional<double> evaluate(const char* key, const std::string& name, const Array& arguments) const;
+
+  std::map<std::string, Json> by_operator_;
 };
 
 /// What one call must do.

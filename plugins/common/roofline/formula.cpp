@@ -31,6 +31,10 @@ class Call {
     if (function == "dim" && count == 2) return element(shape(given[0]), given[1]);
     if (function == "value" && count == 1) return as_number(at(given[0]));
     if (function == "value" && count == 2) return element(numbers(at(given[0])), given[1]);
+    if (function == "width" && count == 1) return as_number(member(at(given[0]), "width"));
+    if (function == "bytes" && count == 1) return is_tensor(given[0]) ? bytes(at(given[0])) : NAN;
+    if (function == "inputs" && count == 1) return inputs(given[0]);
+    if (function == "widest" && count == 0) return widest();
     if (function == "broadcast" && count == 0) return broadcast();
     if (function == "windows" && count == 0) return windows();
     if (function == "if" && count == 3) return std::isnan(given[0]) ? NAN : given[given[0] != 0 ? 1 : 2];
@@ -65,6 +69,33 @@ class Call {
   const Json& at(double index) const { return has_place(index) ? arguments_[static_cast<std::size_t>(index)] : none_; }
   bool is_tensor(double index) const { return member(at(index), "shape").is_array(); }
   Numbers shape(double index) const { return numbers(member(at(index), "shape")); }
+
+  // A dimension with a stride of 0 takes no memory.
+  static double bytes(const Json& tensor) {
+    Numbers sizes = numbers(member(tensor, "shape"));
+    const Numbers strides = numbers(member(tensor, "stride"));
+    for (std::size_t i = 0; i < std::min(sizes.size(), strides.size()); ++i) {
+      if (strides[i] == 0) sizes[i] = std::min(sizes[i], 1.0);
+    }
+    return product(sizes) * as_number(member(tensor, "width"));
+  }
+
+  double inputs(double count) const {
+    double sum = is_tensor(0) ? 0 : NAN;
+    for (std::size_t i = 0; i < arguments_.size() && static_cast<double>(i) < count; ++i)
+      sum += arguments_[i].is_object() ? bytes(arguments_[i]) : 0;
+    return sum;
+  }
+
+  // As in PyTorch's promotion, a tensor with no dimensions counts only among its like.
+  double widest() const {
+    std::pair<bool, double> most{false, 0};
+    for (const Json& argument : arguments_) {
+      if (number(argument, "width"))
+        most = std::max(most, {!items(argument, "shape").empty(), *number(argument, "width")});
+    }
+    return most.second > 0 ? most.second : NAN;
+  }
 
   double broadcast() const {
     Numbers sizes;

@@ -89,6 +89,13 @@ std::string_view Arguments::find(std::uint32_t set, std::string_view key) const 
   return found;
 }
 
+void Arguments::members(std::uint32_t set, const std::function<void(std::string_view, std::string_view)>& visit) const {
+  for_each_part(set, [&](Cursor& cursor) {
+    cursor.members([&](std::string_view key) { visit(loose_json::unquoted(key), cursor.token()); });
+    return true;
+  });
+}
+
 Object Arguments::object(std::uint32_t set) const {
   Object all;
   std::string room;

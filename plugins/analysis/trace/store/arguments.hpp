@@ -37,6 +37,8 @@ class Arguments {
   void walk(std::uint32_t set, const Visit& visit) const;
   /// The token of one key, or nothing. It looks only into the members that lead there.
   std::string_view find(std::uint32_t set, std::string_view key) const;
+  /// Visits the members of a set itself. Their keys have no prefix.
+  void members(std::uint32_t set, const std::function<void(std::string_view key, std::string_view token)>& visit) const;
   /// A whole set as one object.
   Object object(std::uint32_t set) const;
 

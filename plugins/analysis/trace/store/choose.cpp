@@ -1,6 +1,7 @@
 #include "choose.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <filesystem>
 
 #include <fmt/ranges.h>
@@ -68,22 +69,11 @@ Claim best_claim(const Context& context, const std::vector<std::string>& readers
   return best;
 }
 
-Choice gather(const std::vector<Claim>& claims, const Claim& like) {
-  Choice choice{.reader = like.reader};
-  for (const Claim& claim : claims) {
-    const bool is_alike = claim.group == like.group && (!like.group.empty() || claim.score == like.score);
-    if (claim.reader == like.reader && is_alike) choice.files.push_back(claim.file);
-  }
-  if (choice.files.size() == 1 || !like.group.empty()) return choice;
-  const std::size_t count = choice.files.size();
-  choice.files.resize(std::min<std::size_t>(count, 8));
-  throw input_error(fmt::format("there are {} separate traces", count),
-                    fmt::format("Name one of them: {}{}", fmt::join(choice.files, ", "), count > 8 ? ", ..." : ""));
-}
+struct Claims {
+  std::vector<Claim> mains, supplements;
+};
 
-}  // namespace
-
-Choices choose_readers(const Context& context, const std::vector<std::string>& paths) {
+Claims claim_files(const Context& context, const std::vector<std::string>& paths) {
   std::vector<std::string> files;
   for (const std::string& path : paths) {
     std::error_code ignored;  // opening it tells what is wrong
@@ -100,19 +90,59 @@ Choices choose_readers(const Context& context, const std::vector<std::string>& p
     if (claim.score >= (is_alone ? 1 : kSure)) (claim.supplements ? supplements : mains).push_back(std::move(claim));
   }
 
+  if (!mains.empty() || !supplements.empty()) return {std::move(mains), std::move(supplements)};
+  throw input_error(is_alone ? paths.front() + " is not a trace of a known format"
+                             : fmt::format("there is no trace in {}", fmt::join(paths, ", ")),
+                    kFormats);
+}
+
+const Claim& best_of(const std::vector<Claim>& claims) { return *std::ranges::max_element(claims, {}, &Claim::score); }
+
+// The files that are of the best one's kind.
+Choice gather(const std::vector<Claim>& claims) {
+  const Claim& like = best_of(claims);
+  Choice choice{.reader = like.reader};
+  for (const Claim& claim : claims) {
+    const bool is_alike = claim.group == like.group && (!like.group.empty() || claim.score == like.score);
+    if (claim.reader == like.reader && is_alike) choice.files.push_back(claim.file);
+  }
+  return choice;
+}
+
+Error several_traces(std::vector<std::string> files) {
+  const std::size_t count = files.size();
+  files.resize(std::min<std::size_t>(count, 8));
+  return input_error(fmt::format("there are {} separate traces", count),
+                     fmt::format("Name one of them: {}{}", fmt::join(files, ", "), count > 8 ? ", ..." : ""));
+}
+
+}  // namespace
+
+Choices choose_readers(const Context& context, const std::vector<std::string>& paths) {
+  const Claims all = claim_files(context, paths);
   Choices choices;
-  for (const std::vector<Claim>* claims : {&mains, &supplements}) {
+  for (const std::vector<Claim>* claims : {&all.mains, &all.supplements}) {
     if (claims->empty()) continue;
-    const Choice& choice =
-        choices.chosen.emplace_back(gather(*claims, *std::ranges::max_element(*claims, {}, &Claim::score)));
+    const Choice& choice = choices.chosen.emplace_back(gather(*claims));
+    if (choice.files.size() > 1 && best_of(*claims).group.empty()) throw several_traces(choice.files);
     for (const Claim& claim : *claims) {
       if (!std::ranges::binary_search(choice.files, claim.file)) choices.others.push_back(claim.file);
     }
   }
-  if (!choices.chosen.empty()) return choices;
-  throw input_error(is_alone ? paths.front() + " is not a trace of a known format"
-                             : fmt::format("there is no trace in {}", fmt::join(paths, ", ")),
-                    kFormats);
+  return choices;
+}
+
+std::vector<std::vector<std::string>> separate_traces(const Context& context, const std::vector<std::string>& paths) {
+  const std::vector<Claim> mains = claim_files(context, paths).mains;
+  if (mains.empty() || !best_of(mains).group.empty() || gather(mains).files.size() == 1) return {paths};
+  std::vector<std::string> files = gather(mains).files;
+  // rank-2 comes before rank-10.
+  std::ranges::sort(files,
+                    [](const std::string& a, const std::string& b) { return ::strverscmp(a.c_str(), b.c_str()) < 0; });
+  std::vector<std::vector<std::string>> traces;
+  traces.reserve(files.size());
+  for (const std::string& file : files) traces.push_back({file});
+  return traces;
 }
 
 }  // namespace wafer::trace

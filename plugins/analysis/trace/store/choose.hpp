@@ -25,4 +25,7 @@ struct Choices {
 /// what its reader calls a supplement.
 Choices choose_readers(const Context& context, const std::vector<std::string>& paths);
 
+/// The paths of each trace, where there may be one for each rank.
+std::vector<std::vector<std::string>> separate_traces(const Context& context, const std::vector<std::string>& paths);
+
 }  // namespace wafer::trace

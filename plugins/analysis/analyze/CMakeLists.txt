@@ -1,0 +1,1 @@
+wafer_builtin_plugin(analyze SOURCES plugin.cpp COMMON save)

@@ -1,0 +1,35 @@
+// wafer.analyser/1, through which `analyze` and `compare analyze` reach traces.
+#include "commands.hpp"
+#include "store/choose.hpp"
+
+namespace wafer::trace {
+namespace {
+
+// It leaves room for an analyser that knows more of the same files, such as a folder of counters.
+constexpr int kScore = 40;
+
+}  // namespace
+
+Json recognise_method(const Context& context, const Json& request) try {
+  separate_traces(context, {text(request, "path")});
+  return Object{{"score", kScore}};
+} catch (const Error& error) {
+  if (error.status() != WAFER_BAD_INPUT) throw;
+  return Object{{"score", 0}, {"reason", error.hint().empty() ? error.what() : error.hint()}};
+}
+
+// With no timeline of a GPU, the summary is all that there is to say.
+Json report_method(const Context& context, const Json& request) {
+  Object options = entries(request, "options");
+  options["file"] = Array(1, member(request, "path"));
+  const Result report = make_report(context, options);
+  const bool is_empty = report.data.at("devices").as_array().empty() && report.data.at("ranks") == 1;
+  return to_json(is_empty ? summary_command(context, options) : report);
+}
+
+Json diff_method(const Context& context, const Json& request) {
+  if (member(request, "a_analyser") != member(request, "b_analyser")) return Object();
+  return to_json(compare_traces(context, request));
+}
+
+}  // namespace wafer::trace
