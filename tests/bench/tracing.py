@@ -58,7 +58,7 @@ def bench_trace(wafer):
 
     report = [wafer.program, "trace", "report"]
     bare, *costs = median_costs(wafer, [[baseline, plain], [*report, plain], [*report, packed]], 9)
-    for name, cost, goal in zip(("300 MB", "300 MB gzipped"), costs, (1.5, 3), strict=True):
+    for name, cost, goal in zip(("300 MB", "300 MB gzipped"), costs, (1.5, 1.5), strict=True):
         detail = f"{cost.cpu:.2f} s, against {bare.cpu:.2f} s; {cost.wall:.2f} s of wall time, {cost.peak_bytes / 1e6:.0f} MB"
         yield f"report on {name}: CPU time / simdjson's", cost.cpu / bare.cpu, "<=", goal, detail
 

@@ -112,25 +112,46 @@ void find_steps(Digest& digest, const Rules& rules, const std::string& asked) {
   }
 }
 
-void describe_works(const Context& context, Digest& digest, const Rules& rules) {
+void classify_works(Digest& digest, const Rules& rules) {
   const Trace& trace = *digest.trace;
+  std::unordered_map<std::uint64_t, Row> kernels;
+  for (Work& work : digest.works) {
+    const Role role = trace.slices.role[work.slice];
+    const std::uint64_t key = std::uint64_t{trace.slices.name[work.slice]} << 8 | static_cast<std::uint8_t>(role);
+    const auto [kernel, is_new] = kernels.try_emplace(key, kernels.size());
+    work.kernel = kernel->second;
+    if (!is_new) continue;
+    digest.kernels.push_back(
+        classify(rules, trace.name_of(work.slice), role, work.call == kNoRow ? "" : trace.name_of(work.call)));
+  }
+}
+
+// Those that give shapes, and those that describe collectives.
+void fetch_arguments(Digest& digest, Shapes& shapes) {
+  std::vector<Row> sets;
+  const auto want = [&](Row slice) {
+    if (slice != kNoRow) sets.push_back(digest.trace->slices.arg_set[slice]);
+  };
+  for (const Work& work : digest.works) {
+    if (work.call != kNoRow) want(shapes.owner_of(work.call));
+    if (digest.kernels[work.kernel].use() != Use::communication) continue;
+    want(work.slice);
+    want(work.range);
+  }
+  digest.trace->arguments.fetch(std::move(sets));
+}
+
+void find_shapes(const Context& context, Digest& digest, const Rules& rules) {
+  Shapes shapes(*digest.trace, rules.portable);
+  fetch_arguments(digest, shapes);
   struct Call {
     Row shape;
     Cover covered;
   };
   std::unordered_map<Row, Call> calls;
-  std::unordered_map<std::uint64_t, Row> kernels;
-  Shapes shapes(trace, rules.portable);
   for (Work& work : digest.works) {
     if ((&work - digest.works.data()) % 1024 == 0 && context.cancelled()) throw interruption();
-    const Role role = trace.slices.role[work.slice];
-    const std::uint64_t key = std::uint64_t{trace.slices.name[work.slice]} << 8 | static_cast<std::uint8_t>(role);
-    const auto [kernel, is_new] = kernels.try_emplace(key, kernels.size());
-    work.kernel = kernel->second;
-    const std::string_view op = work.call == kNoRow ? "" : trace.name_of(work.call);
-    if (is_new) digest.kernels.push_back(classify(rules, trace.name_of(work.slice), role, op));
     if (work.call == kNoRow) continue;
-
     const auto [call, is_first] = calls.try_emplace(work.call);
     if (is_first) call->second.shape = shapes.add(work.call);
     work.is_first_of_call = is_first;
@@ -155,7 +176,8 @@ Digest make_digest(const Context& context, const Rules& rules, const std::vector
   digest.warnings = digest.trace->warnings;
   list_works(digest);
   find_steps(digest, rules, text(options, "step"));
-  describe_works(context, digest, rules);
+  classify_works(digest, rules);
+  find_shapes(context, digest, rules);
   if (std::ranges::count(digest.kernels, Role::graph, &Kernel::role) > 0) {
     digest.warnings.emplace_back(
         "graph launches were recorded whole, so their kernels are hidden. To see them, collect with nsys "

@@ -116,7 +116,7 @@ std::string describe(const Array& inputs) {
 
 }  // namespace
 
-Row Shapes::add(Row call) {
+Row Shapes::owner_of(Row call) {
   const Slices& slices = trace_.slices;
   const auto [known, is_new_name] = portable_names_.try_emplace(slices.name[call], trace_.name_of(call));
   if (const auto* rule = is_new_name ? portable_.find(known->second) : nullptr) known->second = rule->name;
@@ -126,8 +126,13 @@ Row Shapes::add(Row call) {
   for (int climbed = 0; owner != kNoRow && trace_.name_of(owner) != portable; owner = slices.parent[owner]) {
     if (++climbed == kMaxClimb) break;
   }
-  if (owner == kNoRow || trace_.name_of(owner) != portable) owner = call;
+  return owner == kNoRow || trace_.name_of(owner) != portable ? call : owner;
+}
 
+Row Shapes::add(Row call) {
+  const Slices& slices = trace_.slices;
+  const Row owner = owner_of(call);
+  const std::string& portable = portable_names_.at(slices.name[call]);
   const Parts parts = read_parts(trace_, owner);
   const auto [seen, is_new_text] =
       by_text_.try_emplace(fmt::format("{} {} {}", slices.name[call], slices.name[owner], fmt::join(parts, "|")));

@@ -32,6 +32,8 @@ class Shapes {
  public:
   Shapes(const Trace& trace, const roofline::Patterns& portable) : trace_(trace), portable_(portable) {}
 
+  /// The slice whose arguments describe a call.
+  Row owner_of(Row call);
   /// The number of a call's shape.
   Row add(Row call);
   std::vector<Shape> finish() { return std::move(shapes_); }

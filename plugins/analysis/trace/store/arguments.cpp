@@ -1,5 +1,7 @@
 #include "arguments.hpp"
 
+#include <algorithm>
+
 #include "cursor.hpp"
 
 namespace wafer::trace {
@@ -56,6 +58,31 @@ std::uint32_t Arguments::add_text(std::string_view text) {
   const std::uint64_t offset = texts_.size() | kOwnText;
   texts_.append(text);
   return add_in_file(offset, static_cast<std::uint32_t>(text.size()));
+}
+
+void Arguments::fetch(std::vector<std::uint32_t> sets) {
+  if (!file_ || !file_->is_unread()) return;
+  std::erase_if(sets, [&](std::uint32_t set) { return set >= size() || offsets_[set] & kOwnText; });
+  std::ranges::sort(sets, {}, [&](std::uint32_t set) { return std::pair(offsets_[set], set); });
+  sets.erase(std::unique(sets.begin(), sets.end()), sets.end());
+
+  input::Input content(file_->path());
+  std::string window;
+  std::uint64_t start = 0;
+  for (const std::uint32_t set : sets) {
+    while (start + window.size() < offsets_[set] + sizes_[set]) {
+      if (cancelled_()) throw interruption();
+      const std::size_t passed = std::min<std::uint64_t>(offsets_[set] - start, window.size());
+      window.erase(0, passed);
+      start += passed;
+      if (!content.append_to(window)) break;
+    }
+    if (offsets_[set] - start > window.size()) return;
+    const std::string_view text = std::string_view(window).substr(offsets_[set] - start, sizes_[set]);
+    offsets_[set] = texts_.size() | kOwnText;
+    sizes_[set] = static_cast<std::uint32_t>(text.size());
+    texts_.append(text);
+  }
 }
 
 // A reader does not check the inside of what it skips. Where that is broken, the values before the break remain.

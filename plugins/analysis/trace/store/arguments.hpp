@@ -31,6 +31,9 @@ class Arguments {
   /// Makes `other` a part of `set`, as the arguments of a slice's end are of those of its beginning.
   void join(std::uint32_t set, std::uint32_t other) { joined_[set] = other; }
 
+  /// Takes these sets out of a compressed file in one pass, which is much quicker than making all of it readable.
+  void fetch(std::vector<std::uint32_t> sets);
+
   std::uint32_t size() const { return static_cast<std::uint32_t>(sizes_.size()); }
 
   /// Visits each value of a set that is neither an object nor an array. A token lasts until the next call.

@@ -33,6 +33,10 @@ class TextStore {
   /// It is shorter where the text ends, and lasts until the next call.
   std::string_view read(std::uint64_t offset, std::size_t size);
 
+  /// Whether reading far into it would pack all that comes before.
+  bool is_unread() const { return unread_ && size() == 0; }
+  const std::filesystem::path& path() const { return path_; }
+
  private:
   // Small enough to unpack for one look, and large enough to pack to a tenth.
   static constexpr std::size_t kBlockBytes = 32 << 10;
