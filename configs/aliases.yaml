@@ -1,5 +1,5 @@
 # Other spellings of commands. The leading words on the left are replaced by those on the right.
-# Add your own to aliases.yaml in the settings folder, in the same form.
+# Add your own to aliases.yaml in the config folder, in the same form.
 version: 1
 aliases:
   evaluate gpumode: evaluate --evaluator gpumode

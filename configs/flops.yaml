@@ -1,5 +1,5 @@
 # How many floating-point operations each of PyTorch's operators does. An operator that is not here is "unknown".
-# Add or replace formulas in flops.yaml in the settings folder. docs/baseline.md has the functions.
+# Add or replace formulas in flops.yaml in the config folder. docs/baseline.md has the functions.
 #
 # A multiply-add is 2. Any other arithmetic, comparison or transcendental function is 1 for each element.
 # A formula sees only the arguments, by their position, because a trace records no outputs. For the same reason a trace
@@ -30,21 +30,21 @@ formulas:
     bytes: bytes(0) + (bytes(1) + bytes(2)) * (value(10, 0) + value(10, 1))
     of: [convolution_backward]
 
-  # Attention: query, key, value. Only its two products count, and a causal mask halves them.
-  - flops: 2 * numel(0) / dim(0, -1) * dim(1, -2) * (dim(0, -1) + dim(2, -1)) / if(value(4), 2, 1)
+  # Attention: query, key, value. Only its two products count, and only where a causal mask lets them.
+  - flops: 2 * numel(0) / dim(0, -1) / dim(0, -2) * pairs(dim(0, -2), dim(1, -2), value(4)) * (dim(0, -1) + dim(2, -1))
     bytes: &attention inputs(4) + numel(0) / dim(0, -1) * dim(2, -1) * width(0)
     of: [_scaled_dot_product_flash_attention, _scaled_dot_product_flash_attention_for_cpu]
-  - flops: 2 * numel(0) / dim(0, -1) * dim(1, -2) * (dim(0, -1) + dim(2, -1)) / if(value(5), 2, 1)
+  - flops: 2 * numel(0) / dim(0, -1) / dim(0, -2) * pairs(dim(0, -2), dim(1, -2), value(5)) * (dim(0, -1) + dim(2, -1))
     bytes: *attention
     of: [scaled_dot_product_attention, _scaled_dot_product_fused_attention_overrideable]
-  - flops: 2 * numel(0) / dim(0, -1) * dim(1, -2) * (dim(0, -1) + dim(2, -1)) / if(value(6), 2, 1)
+  - flops: 2 * numel(0) / dim(0, -1) / dim(0, -2) * pairs(dim(0, -2), dim(1, -2), value(6)) * (dim(0, -1) + dim(2, -1))
     bytes: *attention
     of: [_scaled_dot_product_efficient_attention, _scaled_dot_product_cudnn_attention]
   # Its backward pass has five products, since it computes the scores again.
-  - flops: 2 * numel(1) / dim(1, -1) * dim(2, -2) * (3 * dim(1, -1) + 2 * dim(3, -1)) / if(value(11), 2, 1)
+  - flops: 2 * numel(1) / dim(1, -1) / dim(1, -2) * pairs(dim(1, -2), dim(2, -2), value(11)) * (3 * dim(1, -1) + 2 * dim(3, -1))
     bytes: 2 * inputs(4)
     of: [_scaled_dot_product_flash_attention_backward, _scaled_dot_product_efficient_attention_backward]
-  - flops: 2 * numel(1) / dim(1, -1) * dim(2, -2) * (3 * dim(1, -1) + 2 * dim(3, -1)) / if(value(14), 2, 1)
+  - flops: 2 * numel(1) / dim(1, -1) / dim(1, -2) * pairs(dim(1, -2), dim(2, -2), value(14)) * (3 * dim(1, -1) + 2 * dim(3, -1))
     bytes: 2 * inputs(4)
     of: [_scaled_dot_product_cudnn_attention_backward]
 
@@ -82,6 +82,18 @@ formulas:
   - {flops: 2 * numel(0), bytes: bytes(0), of: [linalg_vector_norm, norm, aminmax]}
   - {flops: 4 * numel(0), bytes: bytes(0), of: [var, std, var_mean, std_mean, logsumexp]}
 
+  # A pool, whose borders are ignored: input, window, stride
+  - flops: numel(0) * value(1, 0) * value(1, -1) / either(value(2, 0) * value(2, -1), value(1, 0) * value(1, -1))
+    bytes: bytes(0)
+    of: [max_pool2d_with_indices, max_pool2d, avg_pool2d]
+  - {flops: 3 * broadcast(), bytes: inputs(2), of: [mse_loss]}
+  - {flops: numel(1), of: [nll_loss_forward, nll_loss2d_forward]}
+  - {flops: 2 * numel(0), bytes: 2 * bytes(0) + numel(0), of: [native_dropout]}
+  - {flops: numel(2), of: [scatter_add]}
+  - {flops: numel(3), of: [index_add]}
+  - {flops: "numel(1) * dim(0, 1)", of: [_embedding_bag, _embedding_bag_forward_only]}
+  - {flops: "numel(2) * either(value(3), 0)", of: [index_put, _index_put_impl]}
+
   # Softmax takes the maximum, subtracts it, exponentiates, sums and divides.
   - {flops: 5 * numel(0), bytes: *unary, of: [_softmax, _log_softmax, _safe_softmax]}
   - {flops: 4 * numel(0), bytes: *binary, of: [_softmax_backward_data, _log_softmax_backward_data]}
@@ -111,5 +123,5 @@ formulas:
          new_ones, full, full_like, new_full, scalar_tensor, arange, eye, clone, _to_copy, _unsafe_view,
          _local_scalar_dense, lift_fresh_copy, resize, set, cat, stack, repeat, flip, roll, tril, triu,
          constant_pad_nd, reflection_pad1d, reflection_pad2d, replication_pad1d, replication_pad2d, embedding, index,
-         take, scatter, masked_select, slice_scatter, select_scatter, diag_embed, pixel_shuffle, pixel_unshuffle,
-         im2col, upsample_nearest2d, unsafe_split, unsafe_split_with_sizes]
+         take, scatter, index_copy, masked_select, slice_scatter, select_scatter, diag_embed, pixel_shuffle, pixel_unshuffle,
+         bernoulli, im2col, upsample_nearest2d, unsafe_split, unsafe_split_with_sizes]

@@ -1,4 +1,4 @@
-# What each GPU can do. Add rows, or replace values, in gpus.yaml in the settings folder. docs/roofline.md has the keys.
+# What each GPU can do. Add rows, or replace values, in gpus.yaml in the config folder. docs/roofline.md has the keys.
 #
 # Peaks are dense TFLOP/s (TOP/s for int8), of the matrix units where the GPU uses them for that type, and with FP32
 # accumulation. Data sheets often print the sparse figure, which is twice as high. Bandwidth is in GB/s.

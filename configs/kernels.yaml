@@ -1,4 +1,4 @@
-# What the names in a trace tell. Rules in kernels.yaml in the settings folder come before these.
+# What the names in a trace tell. Rules in kernels.yaml in the config folder come before these.
 #
 # In each list, the first rule with a matching pattern wins. * stands for any text, and the letter case does not matter.
 version: 1

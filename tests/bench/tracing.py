@@ -1,4 +1,4 @@
-"""Loading a trace and reporting on it, against a bare pass of simdjson over the same file. It needs 3.5 GB in TMPDIR."""
+"""Loading a trace and reporting on it, against a bare pass of simdjson. It needs 3.5 GB in TMPDIR."""
 
 import json
 import os
@@ -59,13 +59,13 @@ def bench_trace(wafer):
     report = [wafer.program, "trace", "report"]
     bare, *costs = median_costs(wafer, [[baseline, plain], [*report, plain], [*report, packed]], 9)
     for name, cost, goal in zip(("300 MB", "300 MB gzipped"), costs, (1.5, 1.5), strict=True):
-        detail = f"{cost.cpu:.2f} s, against {bare.cpu:.2f} s; {cost.wall:.2f} s of wall time, {cost.peak_bytes / 1e6:.0f} MB"
+        detail = f"{cost.cpu:.2f} s, against {bare.cpu:.2f} s; {cost.peak_bytes / 1e6:.0f} MB"
         yield f"report on {name}: CPU time / simdjson's", cost.cpu / bare.cpu, "<=", goal, detail
 
     first, second = wafer.folder / "first.json", wafer.folder / "second.json"
     tile(first, 1000), tile(second, 1020)
     one, both = median_costs(wafer, [[*report, first], [wafer.program, "compare", "analyze", first, second]], 5)
-    detail = f"{both.wall:.2f} s and {both.peak_bytes / 1e6:.0f} MB, against {one.wall:.2f} s and {one.peak_bytes / 1e6:.0f} MB"
+    detail = ", against ".join(f"{cost.wall:.2f} s and {cost.peak_bytes / 1e6:.0f} MB" for cost in (both, one))
     yield "comparing two traces of 1 GB / the report on one", both.wall / one.wall, "<=", 2.5, detail
     first.unlink(), second.unlink()
 

@@ -49,6 +49,9 @@ def test_a_cpu_gives_the_chain_of_operators(wafer):
         ("F.conv_transpose1d(X, W, stride=2)", "X=2,4,9 W=4,6,3", 2 * 2 * 4 * 9 * 18),
         ("F.scaled_dot_product_attention(q, k, k)", "q=2,3,16,8 k=2,3,32,8", 4 * 6 * 16 * 32 * 8),
         ("F.scaled_dot_product_attention(q, q, q, is_causal=True)", "q=2,3,16,8", 2 * 6 * 16 * 16 * 8),
+        ("F.scaled_dot_product_attention(q, k, k, is_causal=True)", "q=1,1,4,8 k=1,1,128,8", 4 * 8 * 8),
+        ("F.max_pool2d(X, 2)", "X=1,3,8,8", 192),
+        ("F.cross_entropy(X, y)", "X=5,7 y=5:int64", 180),
         ("torch.relu(A + b)", "A=5,1 b=7", 70),
         ("A.sum(0)", "A=5,7", 35),
         ("torch.softmax(X, dim=-1)", "X=5,7", 175),
@@ -72,6 +75,14 @@ def test_what_has_no_formula_is_unknown_until_the_user_gives_one(fresh):
 def test_an_index_is_valid_and_reads_only_its_rows(wafer):
     found = counted(wafer, "W[idx]", "W=1000,16 idx=4:int64")
     assert (found["bytes"]["input"], found["bytes"]["output"]) == (4 * 16 * 4 + 4 * 8, 4 * 16 * 4)
+
+
+def test_an_update_in_place_moves_only_its_rows_and_the_peak_is_that_of_the_arithmetic(wafer):
+    found = counted(wafer, "cache.index_copy_(0, i, v)", "cache=1000,16 i=4:int64 v=4,16")
+    assert (found["bytes"]["input"], found["bytes"]["output"]) == (4 * 16 * 4 + 4 * 8, 4 * 16 * 4)
+    assert "'i' is drawn below 4" in found["warnings"][0]
+    found = baseline(wafer, "x @ W.float()", "x=2,64:fp32 W=64,64:int8", "--hardware", "H100", *QUICK)
+    assert found["roofline"]["dtype"] == "fp32"
 
 
 @pytest.mark.parametrize("sizes", ["3x5", "3, 5", "[3,5]", "(3, 5)", "3 5", "3×5", "torch.Size([3, 5])", "3X5"])
@@ -113,6 +124,7 @@ def test_torch_compile_is_timed_beside_eager(wafer):
     [
         ("A @ B", "A=4,4", 2, "uses 'B', which is not defined"),
         ("A @ B", "A=4,5 B=4,5", 2, "cannot be multiplied"),
+        ("A.softmax", "A=4", 2, "does not call it"),
         ("A +", "A=4", 2, "not one Python expression"),
         ("A", "A=1,024", 2, "'024' where a size"),
         ("A", "A=4 A=5", 2, "twice"),

@@ -1,11 +1,13 @@
 """The GPU logic, end to end, on tests/support/simulated_gpu.py. Times here are the simulation's, not the host's."""
 
 import os
+from itertools import pairwise
 
 import pytest
 
 from driver import VERDICT_CASES
 from problems import ADD, DOUBLE, RIGHT_SOLVE, ROOT
+from stand_ins import StandIns
 
 HEADER = "import time, simulated_gpu as gpu\ndouble = lambda x: x * 2\nside = gpu.Stream()\n"
 
@@ -257,3 +259,29 @@ def test_a_baseline_is_held_only_against_the_gpu_that_it_ran_on(wafer):
     assert found["roofline"]["achieved_memory_bw_tbps"] == pytest.approx(found["bytes"]["total"] / 4e8)
     other = wafer.json(*words, "--runs", 5, "--hardware", "H100")
     assert (other["roofline"]["pct_of_roofline"], "only a lower bound" in str(other["warnings"])) == (None, True)
+
+
+def test_a_profile_is_of_one_warm_call_and_its_findings_follow_the_verdict(wafer, on_gpu):
+    tools = StandIns(wafer.folder / "tools")
+    wafer.env["PATH"] = f"{tools.folder}:{os.environ['PATH']}"
+    result = on_gpu("return gpu.launch(double, x, 200)", "--profile", "--benchmark-seconds", 0.2)
+    profile = result["profile"]
+    assert (timing(result)["kernel_ns"], profile["tool"], profile["notes"]) == (200_000, "ncu", [])
+    assert (wafer.folder / "books/profiled").read_text() == "1 to 2"
+    assert {"--profile-from-start off", "--clock-control none"} <= set(map(" ".join, pairwise(tools.calls()[0])))
+    assert wafer.json("analyze", profile["file"])["findings"] == profile["findings"]
+    assert "global accesses are not coalesced" in wafer.run("runs", "last").stdout
+    assert on_gpu("return x", "--profile")["profile"] is None
+
+
+def test_where_counters_are_forbidden_a_profile_is_a_trace(wafer, on_gpu):
+    tools = StandIns(wafer.folder / "tools")
+    wafer.env.update(PATH=f"{tools.folder}:{os.environ['PATH']}", STAND_IN="==ERROR== ERR_NVGPUCTRPERM - no")
+    result = on_gpu("return x + x", "--profile", "--benchmark-seconds", 0.2)
+    profile = result["profile"]
+    assert (result["exit"], profile["tool"], "read the GPU's counters" in profile["notes"][0]) == (
+        0,
+        "torch.profiler",
+        True,
+    )
+    assert [(row["name"], row["count"]) for row in profile["kernels"]] == [("aten::add", 1)]

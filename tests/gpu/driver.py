@@ -45,7 +45,8 @@ class Wafer:
 
     def json(self, *words, **options):
         """The one document on stdout, with the exit status added as "exit"."""
-        finished = self.run(*words, "--json", **options)
+        own = words.index("--") if "--" in words else len(words)
+        finished = self.run(*words[:own], "--json", *words[own:], **options)
         return {**json.loads(finished.stdout), "exit": finished.returncode}
 
     def problem(self, reference, kernel, cases=({},), **files):

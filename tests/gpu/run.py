@@ -231,6 +231,27 @@ class OnTheDevice(unittest.TestCase):
             self.assertTrue(20 < roofline["pct_of_roofline"] < 100, roofline)
 
     @needs_gpu
+    @unittest.skipIf(IS_ROCM, "ncu is NVIDIA's")
+    def test_ncu_collects_a_report_that_is_read(self):
+        if not self.wafer.json("nvidia", "ncu", "check")["installed"]:
+            self.skipTest("ncu is not installed")
+        words = ("nvidia", "ncu", "profile", "--clock-control", "none", "--count", 2)
+        found = self.wafer.json(*words, "--", sys.executable, "-c", SINES)
+        if "counters" in found.get("error", {}).get("message", ""):
+            self.skipTest(found["error"]["message"])
+        self.assertEqual((found["exit"], found.get("launch_count")), (0, 2), found)
+        for launch in found["kernels"]:
+            self.assertEqual(launch["not_collected"], [])
+            self.assertAlmostEqual(launch["occupancy"]["theoretical_pct"], launch["theoretical_occupancy_pct"], 2)
+
+    def test_a_profile_has_only_the_kernels_own_work(self):
+        kernel = "def custom_kernel(x): return x + x"
+        reference = DOUBLE.replace('"cuda"', repr(options.device))
+        profile = self.evaluate(reference, kernel, [{"n": 1 << 20}], "--profile")["profile"]
+        print(f"\n  {profile['tool']}: {profile['notes']}")
+        self.assertEqual([("add" in row["name"].lower(), row["count"]) for row in profile["kernels"]], [(True, 1)])
+
+    @needs_gpu
     def test_the_vendors_profilers_record_kernels(self):
         for command in ("amd rocprof-sdk profile", "amd rocprof-systems run") if IS_ROCM else ("nvidia nsys profile",):
             with self.subTest(command):

@@ -1,39 +1,23 @@
 """The profilers' commands, here and over SSH. The profilers themselves are stand-ins."""
 
-import json
 import os
 import shutil
-import sys
 from pathlib import Path
 
 import pytest
 
 from laptop import PYTHON
-from problems import ROOT
-from traces import CSV_KERNELS, KERNEL_CSV, nsys_export, roctracer_slice, sums, timings
+from stand_ins import StandIns
+from traces import CSV_KERNELS, nsys_export, sums
 
 REPORT = b"NVIDIA Tegra Profiler Report 2026.1\n\0\xff"
 NSYS_KERNELS = [("fill(int*)", 1, 300), ("scale(float*)", 1, 200)]
-TOOLS = {"nsys": "nvidia nsys", "rocprofv3": "amd rocprof-sdk", "rocprof-sys-run": "amd rocprof-systems"}
-
-
-class StandIns:
-    def __init__(self, folder):
-        self.folder = folder
-        (folder / "files").mkdir(parents=True)
-        for name in (*TOOLS, "rocprof-sys-sample"):
-            (folder / name).write_text(
-                f"#!{sys.executable} -S\n" + (ROOT / "tests/support/stand_in_profiler.py").read_text()
-            )
-            (folder / name).chmod(0o755)
-        nsys_export(folder / "files/export")
-        nsys_export(folder / "files/no kernels", with_kernels=False)
-        (folder / "files/kernels").write_text(KERNEL_CSV)
-        (folder / "files/perfetto").write_bytes(roctracer_slice(1, "add", "rocm_kernel_dispatch", 5, 9))
-        (folder / "files/timings").write_text(json.dumps(timings()))
-
-    def calls(self):
-        return [json.loads(line) for line in (self.folder / "calls").read_text().splitlines()]
+TOOLS = {
+    "nsys": "nvidia nsys",
+    "ncu": "nvidia ncu",
+    "rocprofv3": "amd rocprof-sdk",
+    "rocprof-sys-run": "amd rocprof-systems",
+}
 
 
 @pytest.fixture
@@ -187,3 +171,37 @@ def test_an_export_older_than_its_report_is_made_again(laptop, tools):
         )
     found = laptop.json("trace", "summary", "a.nsys-rep", env={"PATH": f"{tools.folder}:{os.environ['PATH']}"})
     assert sums(found["kernels"]) == NSYS_KERNELS
+
+
+def test_ncu_gets_its_filters_and_its_report_is_found_whatever_its_ending(equipped, tools):
+    words = ("-k", "gemm|conv", "--nvtx", "forward", "--extra=-c 3", "-o", "out/run.ncu-rep", "--", "true", "--x")
+    found = equipped.json("nvidia", "ncu", "profile", *words)
+    assert (found["exit"], found["files"], found["findings"][0]["kind"]) == (0, ["out/run.ncu-repz"], "uncoalesced")
+    assert " ".join(tools.calls()[0]).endswith(
+        "--set full --import-source yes --target-processes all --kernel-name regex:gemm|conv "
+        "--nvtx --nvtx-include forward/ -c 3 true --x"
+    )
+
+
+@pytest.mark.parametrize(
+    ("said", "remedy"),
+    [
+        ("ERR_NVGPUCTRPERM - The user does not have permission", "SYS_ADMIN"),
+        ("Profiling failed because a driver resource was unavailable.", "dcgmi"),
+        ("Failed to open/create lock file /tmp/nsight-compute-lock", "TMPDIR"),
+        ("Could not deploy stock section files to /root", "HOME"),
+        ("Cannot lock GPU clock frequencies on MIG!", "--clock-control none"),
+        ("Nsight Compute failed to connect to the CUDA driver (stub libcuda.so[.1] on path?).", "stubs"),
+        ("Unknown Error on device 0.", "runs without ncu"),
+    ],
+)
+def test_each_failure_of_ncu_gets_its_remedy(laptop, tools, said, remedy):
+    env = {"PATH": f"{tools.folder}:{os.environ['PATH']}", "STAND_IN": f"==ERROR== {said}"}
+    found = laptop.json("nvidia", "ncu", "profile", "true", env=env)
+    assert (found["exit"], remedy in found["error"]["hint"]) == (3, True), found
+
+
+def test_a_run_of_ncu_with_no_launch_fails_and_shows_the_filter(laptop, tools):
+    env = {"PATH": f"{tools.folder}:{os.environ['PATH']}", "STAND_IN": "idle"}
+    found = laptop.json("nvidia", "ncu", "profile", "-k", "gemm", "echo ERR_NVGPUCTRPERM", env=env)
+    assert (found["exit"], "regex:gemm" in found["likely_causes"][0]) == (1, True)

@@ -118,3 +118,9 @@ def test_a_baseline_runs_there_and_is_cached_here(remote):
     first, again = remote.json(*words), remote.json(*words)
     assert (first["target"], first["flops"], first["operators"][-1]["name"]) == ("box", 1024, "aten::mm")
     assert (first["cached"], again["cached"], again["timing"]) == (False, True, first["timing"])
+
+
+def test_a_profile_comes_back_and_leaves_nothing_there(remote, server):
+    profile = remote.json("evaluate", remote.problem(DOUBLE, RIGHT), "--profile")["profile"]
+    assert (profile["notes"], [row["name"] for row in profile["kernels"]]) == ([], ["aten::add"])
+    assert (profile["file"].startswith(str(remote.home)), list(server.home.rglob("profiles/*"))) == (True, [])

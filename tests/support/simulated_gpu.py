@@ -9,6 +9,7 @@ SIMULATED_NO_SHARING, SIMULATED_NO_OPENING, SIMULATED_MALLOC_MS, SIMULATED_NEIGH
 SIMULATED_ARCH, SIMULATED_GPUS and SIMULATED_IN_USE (the GPUs that someone else has open).
 """
 
+import contextlib
 import fcntl
 import heapq
 import itertools
@@ -37,6 +38,7 @@ class _State:
     cache_is_warm = True
     persisting = False
     first_launch = None
+    launches = 0
 
 
 def _schedule(when, action):
@@ -81,6 +83,7 @@ def launch(function, source, micros, stream=main_stream, persist=False):
     factor = (2 if _is_ramping() else 1) * (0.5 if _State.cache_is_warm or _State.persisting else 1)
     _State.cache_is_warm = True
     _State.persisting |= persist
+    _State.launches += 1
     with torch._C.DisableTorchFunction():
         output = torch.full_like(source, float("nan"))
     values = []
@@ -192,6 +195,12 @@ class Runtime:
 
     def seed(self, value):
         pass
+
+    @contextlib.contextmanager
+    def profiling(self):
+        (self._folder / "profiled").write_text(str(_State.launches))
+        yield
+        (self._folder / "profiled").write_text(f"{(self._folder / 'profiled').read_text()} to {_State.launches}")
 
     def as_default(self):
         return _InOrder()

@@ -1,4 +1,4 @@
-"""A stand-in for nsys, rocprofv3, rocprof-sys-run and rocprof-sys-sample, by the name that it is started under.
+"""A stand-in for nsys, ncu, rocprofv3, rocprof-sys-run and rocprof-sys-sample, by the name that it is started under.
 
 It takes only flags that the real tool documents, runs the command, and copies prepared files from the folder "files"
 beside it to where the tool would write. It records its arguments in "calls".
@@ -55,6 +55,25 @@ def nsys(words):
     return status
 
 
+def ncu(words):
+    values = ["--export -o", "--set", "--section", "--import-source", "--target-processes", "--kernel-name -k"]
+    values += ["--launch-skip -s", "--launch-count -c", "--clock-control", "--nvtx-include", "--profile-from-start"]
+    parser = parser_with(["--force-overwrite", "--nvtx"], values)
+    parser.add_argument("command", nargs=argparse.REMAINDER)
+    given = parser.parse_args(words)
+    if any(isinstance(value, list) and len(value) > 1 for name, value in vars(given).items() if name != "command"):
+        sys.exit("==ERROR== an option cannot be specified more than once")
+    if MODE.startswith("==ERROR=="):
+        print(MODE)
+        return 1
+    status = subprocess.call(given.command)
+    if MODE == "idle":
+        print("==WARNING== No kernels were profiled.")
+    else:
+        write("report", given.export[0] + ".ncu-repz")
+    return status
+
+
 def rocprofv3(words):
     traces = ["kernel", "hip-runtime", "hip-compiler", "hsa", "memory-copy", "marker"]
     parser = parser_with([f"--{name}-trace" for name in traces], ["--output-directory -d", "--kernel-include-regex"])
@@ -91,4 +110,4 @@ if sys.argv[1:] == ["--version"]:
 else:
     with open(HERE / "calls", "a") as log:
         print(json.dumps(sys.argv[1:]), file=log)
-    sys.exit({"nsys": nsys, "rocprofv3": rocprofv3}.get(PROGRAM, rocprof_sys)(sys.argv[1:]))
+    sys.exit({"nsys": nsys, "ncu": ncu, "rocprofv3": rocprofv3}.get(PROGRAM, rocprof_sys)(sys.argv[1:]))

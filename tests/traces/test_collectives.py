@@ -45,6 +45,12 @@ def test_waits_are_the_same_whatever_the_clocks_say(wafer, lateness, skew):
     assert found == {str(rank): sum(max(late) - late[rank] for late in lateness) for rank in range(3)}
 
 
+def test_a_small_offset_of_a_clock_makes_no_straggler(wafer):
+    for rank in range(2):
+        write_rank(wafer, rank, [(t + 600 * rank, t + 3000 + 600 * rank) for t in (0, 5000, 10_000)], 2)
+    assert waits(answer(wafer, "trace", "collectives", "ranks")) == {"0": (0, 0), "1": (0, 0)}
+
+
 def test_each_files_base_time_is_added(wafer):
     write_rank(wafer, 0, [(5000, 5400)], 2, baseTimeNanoseconds=10**18)
     write_rank(wafer, 1, [(100, 420)], 2, baseTimeNanoseconds=10**18 + 5_000_000)

@@ -123,6 +123,24 @@ def test_runs_of_different_lengths_are_compared_per_step(wafer):
     assert "only one trace marks its steps" in compare(wafer, unmarked[0], stepping(2, 100))["warnings"][0]
 
 
+def test_warm_up_hides_no_regression_and_gaps_between_steps_invent_none(wafer):
+    cold = stepping(3, 110)
+    del cold.events[:2]
+    assert [compare(wafer, stepping(3, 100), cold, *words)["change_pct"] for words in ((), ("--steps", "3,3"))] == [
+        10
+    ] * 2
+
+    def pausing(steps):
+        run = Run()
+        for step in range(steps):
+            with run.range(f"ProfilerStep#{step}"):
+                run.launch("gemm", 100)
+            run.host += 1000
+        return run
+
+    assert [compare(wafer, pausing(n), pausing(5), "--metric", "span")["change_pct"] for n in (1, 3)] == [0, 0]
+
+
 @pytest.mark.parametrize(("limit", "status"), [("5%", 1), ("9.9", 1), ("10%", 0), ("five", 2), ("-1", 2), ("nan", 2)])
 def test_the_gate(wafer, limit, status):
     found = compare(wafer, stepping(2, 100), stepping(5, 110), f"--fail-above={limit}")

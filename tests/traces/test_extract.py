@@ -38,7 +38,7 @@ CALLS = {
     "pow": (lambda a: a**2.5, A),
     "clamp": (lambda a: a.clamp(max=1), A),
     "where": (torch.where, A > 1, A, A),
-    "masked_fill_": (lambda a, m: a.masked_fill_(m, -1.5), A.clone(), A > 1),
+    "masked_fill_": (lambda a, m: a.masked_fill_(m, -torch.inf), A.clone(), A > 1),
     "addcdiv": (lambda *t: torch.addcdiv(*t, value=2), A, A, A),
     "leaky_relu": (lambda a: F.leaky_relu(a, 0.25), A),
     "gelu": (F.gelu, A),
@@ -128,6 +128,12 @@ def test_no_text_of_a_trace_reaches_the_code(wafer):
     assert (len(files), len(found["skipped"]) >= 3) == (3, True)
     assert not any("EVIL" in f"{path}{path.read_text()}" for path in files)
     assert ast.parse((wafer.folder / "out/01-add/reference.py").read_text())
+
+
+def test_an_argument_that_the_call_would_drop_is_refused(wafer):
+    typed = {"Input Dims": [[4], [], [], []], "Input type": ["float", "ScalarList", "Scalar", "Scalar"]}
+    run = Run().launch("k", 5, "aten::sum", typed | {"Concrete Inputs": ["", "[0]", "False", "7"]})
+    assert "no call for it with these arguments" in wafer.json("trace", "extract", run.save(wafer))["error"]["hint"]
 
 
 def test_a_user_adds_a_call(fresh):

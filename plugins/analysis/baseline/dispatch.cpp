@@ -1,6 +1,7 @@
 #include "dispatch.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include <wafer/files.hpp>
 

@@ -1,6 +1,7 @@
 #include "problem.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/ranges.h>
 #include <wafer/files.hpp>
@@ -45,6 +46,18 @@ std::string Problem::draw(const Tensor& tensor, const roofline::Dtype& usual) co
                            : fmt::format(", below=min((n for n in {} if n > 1), default=1)", fmt::join(others, " + "));
   }
   return fmt::format("\n        _random({}, torch.{}{}),", key_of(tensor), dtype.name, below);
+}
+
+std::string Problem::note_on_range(const Tensor& tensor) const {
+  std::set<std::int64_t> sizes;
+  for (const Tensor& other : tensors_) {
+    if (!is_index(other.dtype)) sizes.insert(other.sizes.begin(), other.sizes.end());
+  }
+  sizes.erase(1);
+  if (tensor.below || !is_index(tensor.dtype) || sizes.size() < 2) return {};
+  return fmt::format(
+      "'{}' is drawn below {}, to be a valid index of any dimension. Another range goes after its type, as in :{}:{}",
+      tensor.name, *sizes.begin(), tensor.dtype->name, *sizes.rbegin());
 }
 
 std::string Problem::fill(const char* file, const roofline::Dtype& dtype) const {

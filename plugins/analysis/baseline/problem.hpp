@@ -14,6 +14,9 @@ class Problem {
   const std::string& expression() const { return expression_; }
   const std::vector<Tensor>& tensors() const { return tensors_; }
 
+  /// A warning if these indices reach less far than they might, or nothing.
+  std::string note_on_range(const Tensor& tensor) const;
+
   /// The arguments of generate_input.
   Object params() const;
   std::string reference(const roofline::Dtype& dtype) const;

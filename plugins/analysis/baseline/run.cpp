@@ -141,7 +141,7 @@ Object describe_variant(const Json& found, const roofline::Formulas& formulas, c
     if (std::ranges::count(warnings, Json(warning)) == 0) warnings.emplace_back(warning);
   };
   if (!work.flops())
-    warn(fmt::format("the FLOPs are unknown, since there is no formula for {}", fmt::join(work.uncounted, ", ")));
+    warn(fmt::format("the FLOPs are unknown, since no formula of flops.yaml fits {}", fmt::join(work.uncounted, ", ")));
   if (ceilings && !ceilings->tflops && work.flops() > 0)
     warn(fmt::format("{} has no peak for this type, so only its memory gives a bound", ceilings->hardware));
   if (!is_cpu && kernels.empty() && !member(found, "dispatch").is_null()) warn("the profiler recorded no kernels");
@@ -158,6 +158,7 @@ Object describe(const Problem& problem, const Dtypes& dtypes, const Json& found,
   Object shapes, own_dtypes;
   for (const Tensor& tensor : problem.tensors()) {
     shapes[tensor.name] = boost::json::value_from(tensor.sizes);
+    if (const std::string note = problem.note_on_range(tensor); !note.empty()) warnings.emplace_back(note);
     if (tensor.dtype) own_dtypes[tensor.name] = tensor.dtype->name;
     if (std::ranges::count(items(found, "names"), Json(tensor.name)) == 0)
       warnings.emplace_back(fmt::format("the operation does not use '{}'", tensor.name));

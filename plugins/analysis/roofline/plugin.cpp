@@ -133,6 +133,8 @@ Result analyse_command(const Context& context, const Json& arguments) {
   }
   if (const std::string plot = text(arguments, "plot"); !plot.empty()) {
     write_file(plot, draw_chart(analysis, sheet ? &*sheet : nullptr));
+    if (number(arguments, "flops") == 0)
+      context.warn("work with no FLOPs has no place on a logarithmic chart, so it shows only the roofs");
     result.data["plot"] = plot;
     result.report.fields({{"Chart", Json(plot)}});
   }

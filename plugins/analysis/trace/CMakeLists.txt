@@ -9,7 +9,7 @@ target_link_libraries(wafer_trace_model PUBLIC wafer_common_loose_json wafer_com
 
 wafer_builtin_plugin(trace
                      SOURCES analyser.cpp export.cpp output.cpp plugin.cpp query.cpp summary.cpp summary_report.cpp
-                             wording.cpp compare/align.cpp compare/fusion.cpp compare/match.cpp compare/present.cpp
+                             compare/align.cpp compare/fusion.cpp compare/match.cpp compare/present.cpp
                              compare/side.cpp digest/digest.cpp digest/ranges.cpp digest/shapes.cpp extract/extract.cpp
                              extract/rebuild.cpp report/collective.cpp report/costs.cpp report/findings.cpp
                              report/gather.cpp report/idle.cpp report/present.cpp report/ranks.cpp

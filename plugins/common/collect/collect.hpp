@@ -28,6 +28,10 @@ struct Plan {
   bool owns_destination = true;
   /// Why this tool records no kernels, the likeliest first.
   std::vector<Report::Finding> causes;
+  /// Reads the files, if they are no trace. Its data has "kernel_count".
+  std::function<Result(const std::vector<std::string>& files)> summarise;
+  /// Gets the end of the output of a run that gave no kernels, and throws if that names the cause.
+  std::function<void(const std::string& output)> explain;
 };
 
 /// Reads the arguments "command", "target", "env", "upload", "no-sync", "timeout" and "top".

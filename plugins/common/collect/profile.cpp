@@ -12,6 +12,7 @@ namespace fs = std::filesystem;
 
 // Only the folder tells this status from the same one of the user's command.
 constexpr int kNotFound = 127;
+constexpr std::size_t kKeptOutput = 1 << 20;
 constexpr const char* kEnter =
     R"(command -v "$1" >/dev/null || exit 127; mkdir "$2" && : >"$2/.started" && shift 2 && exec "$@")";
 
@@ -91,7 +92,7 @@ class Harvest {
 };
 
 Json run_tool(const Context& context, const Json& arguments, const Plan& plan, const Target& target,
-              const std::string& folder) {
+              const std::string& folder, std::string& said) {
   std::vector<std::string> argv = shell::Script().add(kEnter).argv();
   argv.insert(argv.end(), {plan.tool.program, folder});
   for (const auto& words : {plan.wrap(folder), command_words(arguments)})
@@ -102,12 +103,18 @@ Json run_tool(const Context& context, const Json& arguments, const Plan& plan, c
   const Object request{{"command", boost::json::value_from(argv)},  {"target", target.name()},
                        {"env", boost::json::value_from(variables)}, {"upload", member(arguments, "upload")},
                        {"no-sync", flag(arguments, "no-sync")},     {"timeout", member(arguments, "timeout")}};
-  return member(context.call({{}, kCommandInterface, "run"}, request, context.relay()), "data");
+  const auto pass_on = [&](std::string_view stream, std::string_view data) {
+    context.stream(stream, data);
+    if ((said += data).size() > 2 * kKeptOutput) said.erase(0, said.size() - kKeptOutput);
+  };
+  return member(context.call({{}, kCommandInterface, "run"}, request, {pass_on, [&] { return context.read(); }}),
+                "data");
 }
 
 // The files are safe by now, and the result must name them even if they cannot be read.
-Result summarise_or_warn(const Context& context, const Json& arguments, const Target& target,
+Result summarise_or_warn(const Context& context, const Json& arguments, const Plan& plan, const Target& target,
                          const std::vector<std::string>& files) try {
+  if (plan.summarise) return plan.summarise(files);
   return summarise(
       context,
       {{"file", boost::json::value_from(files)}, {"top", member(arguments, "top")}, {"target", target.name()}});
@@ -137,7 +144,8 @@ Result profile(const Context& context, const Json& arguments, const Plan& plan) 
                     plan.destination.string()));
   }
   Harvest harvest(context, target, plan.destination);
-  const Json run = run_tool(context, arguments, plan, target, harvest.folder());
+  std::string said;
+  const Json run = run_tool(context, arguments, plan, target, harvest.folder(), said);
   const std::int64_t status = integer(run, "exit_code").value_or(0);
   if (!harvest.fetch(text(run, "folder"))) {
     throw status == kNotFound
@@ -151,7 +159,8 @@ Result profile(const Context& context, const Json& arguments, const Plan& plan) 
   Result result =
       files.empty()
           ? Result{.data = {{"kernel_count", 0}, {"gpu_work", false}, {"kernels", Array()}, {"api_calls", Array()}}}
-          : summarise_or_warn(context, arguments, target, files);
+          : summarise_or_warn(context, arguments, plan, target, files);
+  if (plan.explain && integer(result.data, "kernel_count").value_or(0) == 0) plan.explain(said);
   result.data["files"] = boost::json::value_from(files);
   result.data.insert({{"target", target.name()}, {"exit_code", status}, {"timed_out", flag(run, "timed_out")}});
   result.failed |= status != 0 || files.empty();
@@ -159,7 +168,7 @@ Result profile(const Context& context, const Json& arguments, const Plan& plan) 
   if (status != 0) {
     result.report.headline(Tone::bad, "FAILED",
                            fmt::format("{} or the command ended with status {}.{}", plan.tool.program, status,
-                                       files.empty() ? " Nothing was written." : " The trace may be incomplete."));
+                                       files.empty() ? " Nothing was written." : " What it wrote may be incomplete."));
   }
   if (member(result.data, "kernel_count") == 0 && (status == 0 || !files.empty())) {
     Array& causes = result.data["likely_causes"].emplace_array();

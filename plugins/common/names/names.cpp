@@ -1,5 +1,7 @@
 #include "names.hpp"
 
+#include <fnmatch.h>
+
 #include <algorithm>
 #include <cctype>
 #include <vector>
@@ -38,13 +40,20 @@ std::string without_namespaces(std::string_view name) {
 
 }  // namespace
 
+bool matches_part(const std::string& name, const std::string& pattern) {
+  return name.find(pattern) != std::string::npos ||
+         ::fnmatch(("*" + pattern + "*").c_str(), name.c_str(), FNM_CASEFOLD) == 0;
+}
+
 std::string gist(std::string_view name) {
   const std::string bare = without_namespaces(without_parameters(name.substr(name.starts_with("void ") ? 5 : 0)));
   std::vector<std::string> words;
   boost::split(words, bare, boost::is_any_of("<>(), :"));
-  std::erase_if(words,
-                [](const std::string& word) { return word.empty() || word == "anonymous" || word == "namespace"; });
-  if (words.empty() || bare.find('<') == std::string::npos) return std::string(name);
+  std::erase_if(words, [](const std::string& word) {
+    return word.empty() || word == "unnamed" || word == "anonymous" || word == "namespace";
+  });
+  if (words.empty() || (bare.find('<') == std::string::npos && bare.find(' ') != std::string::npos))
+    return std::string(name);
   const auto has = [](const std::string& word, const char* part) { return word.find(part) != std::string::npos; };
   if (!has(words.front(), "elementwise_kernel") && words.front() != "reduce_kernel") return words.front();
   const auto functor = std::find_if(words.begin() + 1, words.end(), [&](const std::string& word) {

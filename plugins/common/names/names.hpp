@@ -9,6 +9,9 @@ namespace wafer {
 /// end.
 std::string shorten(std::string_view name, std::size_t width);
 
+/// Whether a name holds a glob somewhere, in any letter case.
+bool matches_part(const std::string& name, const std::string& pattern);
+
 /// A kernel's name in one word. For one of PyTorch's generic kernels that is its functor, such as MulFunctor.
 std::string gist(std::string_view name);
 

@@ -29,7 +29,9 @@ Formulas::Formulas(const Context& context) {
       }
       for (const Json& listed : names.is_array() ? names.get_array() : Array(1, names)) {
         const std::string name = plain(listed);
-        by_operator_[name.find("::") == std::string::npos ? "aten::" + name : name] = entry;
+        Json& known = by_operator_[name.find("::") == std::string::npos ? "aten::" + name : name];
+        const Json bytes = member(member(entry, "bytes").is_null() ? known : entry, "bytes");
+        known = Object{{"flops", member(entry, "flops")}, {"bytes", bytes}};
       }
     }
   }
@@ -48,6 +50,20 @@ std::optional<double> Formulas::evaluate(const char* key, const std::string& nam
   if (found == by_operator_.end() && name.ends_with('_')) found = by_operator_.find(name.substr(0, name.size() - 1));
   if (found == by_operator_.end() || member(found->second, key).is_null()) return std::nullopt;
   return evaluate_formula(plain(member(found->second, key)), arguments);
+}
+
+std::string peak_of(const Array& inputs) {
+  std::string peak;
+  double largest = -1;
+  for (const Json& input : inputs) {
+    const Dtype* dtype = find_dtype(text(input, "dtype"));
+    double size = 1;
+    for (const Json& length : items(input, "shape")) size *= length.to_number<double>();
+    if (!dtype || dtype->peak.empty() || size <= largest) continue;
+    peak = dtype->peak;
+    largest = size;
+  }
+  return peak;
 }
 
 Json count_json(double count) {
@@ -69,11 +85,15 @@ Work work_of(const Formulas& formulas, const Json& recorded) {
   // The formulas are for real numbers.
   const bool is_complex =
       std::ranges::any_of(types, [](const std::string& type) { return type.starts_with("complex"); });
+  double most = 0;
   for (const Json& call : items(recorded, "operators")) {
     const std::string name = text(call, "name");
     const auto flops = formulas.flops_of(name, items(call, "arguments"));
     if (flops && (!is_complex || *flops == 0)) {
-      work.counted_flops += *flops * number(call, "count").value();
+      const double all = *flops * number(call, "count").value();
+      work.counted_flops += all;
+      if (all > most) work.peak = peak_of(items(call, "arguments"));
+      most = std::max(most, all);
     } else if (std::ranges::count(work.uncounted, name) == 0) {
       work.uncounted.push_back(name);
     }

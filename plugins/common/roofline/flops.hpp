@@ -31,7 +31,7 @@ struct Work {
   double counted_flops = 0;
   std::vector<std::string> uncounted;
   double input_bytes = 0, output_bytes = 0;
-  /// The key of the peak that applies: that of the largest input that has one.
+  /// The key of the peak that applies: that of the operator with the most FLOPs.
   std::string peak;
 
   std::optional<double> flops() const { return uncounted.empty() ? std::optional(counted_flops) : std::nullopt; }
@@ -42,6 +42,9 @@ struct Work {
 
 /// From what the harness recorded: {"operators", "bytes", "dtypes"}.
 Work work_of(const Formulas& formulas, const Json& recorded);
+
+/// The key of the peak for an operator's arguments: that of the largest tensor whose type has one.
+std::string peak_of(const Array& inputs);
 
 /// A whole number where JSON can hold one exactly.
 Json count_json(double count);

@@ -37,6 +37,8 @@ class Call {
     if (function == "widest" && count == 0) return widest();
     if (function == "broadcast" && count == 0) return broadcast();
     if (function == "windows" && count == 0) return windows();
+    if (function == "pairs" && count == 3) return pairs(given[0], given[1], given[2]);
+    if (function == "either" && count == 2) return std::isnan(given[0]) ? given[1] : given[0];
     if (function == "if" && count == 3) return std::isnan(given[0]) ? NAN : given[given[0] != 0 ? 1 : 2];
     if (function == "max" && count == 2) return std::isnan(given[0] + given[1]) ? NAN : std::max(given[0], given[1]);
     if (function == "min" && count == 2) return std::isnan(given[0] + given[1]) ? NAN : std::min(given[0], given[1]);
@@ -46,6 +48,12 @@ class Call {
  private:
   static double as_number(const Json& value) {
     return value.is_bool() ? value.get_bool() : value.is_number() ? value.to_number<double>() : NAN;
+  }
+
+  // PyTorch's causal mask is a triangle from the top left corner.
+  static double pairs(double queries, double keys, double is_causal) {
+    const double side = std::min(queries, keys);
+    return queries * keys - is_causal * side * (keys - side / 2);
   }
 
   static Numbers numbers(const Json& list) {

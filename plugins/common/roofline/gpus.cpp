@@ -64,7 +64,7 @@ Json checked_value(const std::string& key, const Json& value) {
 }  // namespace
 
 Gpus::Gpus(const Context& context) {
-  Object sources, architectures;
+  Object sources;
   for (const auto& [file, document] : read_layers(context, "gpus")) {
     const auto is_mapping = [&, &table = document](const char* key) {
       return member(table, key).is_object() || member(table, key).is_null();
@@ -73,8 +73,8 @@ Gpus::Gpus(const Context& context) {
       throw input_error(file + ": expected a mapping named 'gpus'");
     }
     for (const auto& [key, value] : entries(document, "sources")) sources[key] = plain(value);
-    for (const auto& [key, value] : entries(document, "architectures")) architectures[key] = value;
-    const Json known_sources = sources, known_architectures = architectures;
+    for (const auto& [key, value] : entries(document, "architectures")) architectures_[key] = value;
+    const Json known_sources = sources, known_architectures = architectures_;
     for (const auto& [id, row] : entries(document, "gpus")) {
       try {
         add(id, row, known_sources, known_architectures);
@@ -130,7 +130,7 @@ const Json& Gpus::named(const std::string& name) const {
   ids.reserve(rows_.size());
   for (const Json& row : rows_) ids.push_back(text(row, "id"));
   throw usage_error(fmt::format("there is no GPU '{}' in the table", name),
-                    fmt::format("It has {}. Add yours to gpus.yaml in the settings folder.", fmt::join(ids, ", ")));
+                    fmt::format("It has {}. Add yours to gpus.yaml in the config folder.", fmt::join(ids, ", ")));
 }
 
 const Json* Gpus::of_device(const std::string& name) const {

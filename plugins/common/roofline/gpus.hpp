@@ -20,6 +20,9 @@ class Gpus {
   /// The same, but an unknown one is an error.
   const Json& named(const std::string& name) const;
 
+  /// The occupancy limits of each architecture, by names such as sm_90.
+  const Object& architectures() const { return architectures_; }
+
   /// The row for what a process sees under this name, which of a card with two dies is one.
   const Json* of_device(const std::string& name) const;
 
@@ -27,6 +30,7 @@ class Gpus {
   void add(const std::string& id, const Json& given, const Json& sources, const Json& architectures);
 
   std::vector<Json> rows_;
+  Object architectures_;
 };
 
 /// Which row a measurement is held against.

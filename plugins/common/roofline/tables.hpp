@@ -12,7 +12,7 @@ struct Layer {
   Json document;
 };
 
-/// A table of configs/, and then the user's own NAME.yaml from the settings folder if there is one.
+/// A table of configs/, and then the user's own NAME.yaml from the config folder if there is one.
 std::vector<Layer> read_layers(const Context& context, const std::string& name);
 
 }  // namespace wafer::roofline

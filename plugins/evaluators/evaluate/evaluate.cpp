@@ -2,6 +2,7 @@
 
 #include "commands.hpp"
 #include "job.hpp"
+#include "profile.hpp"
 #include "report.hpp"
 #include "roofs.hpp"
 #include "script.hpp"
@@ -83,6 +84,7 @@ Result evaluate_once(const Context& context, const Json& arguments, const Json& 
   data["environment"].as_object()["wafer"] = text(context.host("version"), "version");
   add_replays(data, arguments);
   add_rooflines(context, data, text(arguments, "hardware"));
+  read_profile(context, member(arguments, "target"), data);
   if (files_used) {
     for (const Json& source : sources) files_used->push_back(text(source, "path"));
   }

@@ -9,6 +9,7 @@
 
 #include "finding.hpp"
 #include "options.hpp"
+#include "profile.hpp"
 
 namespace wafer::evaluate {
 namespace {
@@ -163,6 +164,9 @@ Object make_job(const Context& context, const Json& arguments, const Json& probl
              {"counts_work", !text(arguments, "hardware").empty()},
              {"load_only", stage == Stage::compile},
              {"sanitize", items(arguments, "sanitize-tool")}};
+  if (flag(arguments, "profile")) job["profilers"] = plan_profilers(context);
+  if (!text(arguments, "hardware").empty() && !benchmark)
+    context.warn("--hardware changes nothing without --benchmark");
   if (flag(arguments, "sanitize") && items(arguments, "sanitize-tool").empty()) job["sanitize"] = Array(1, "memcheck");
   for (std::string option : {"seed", "rounds", "rtol", "atol", "precision", "margin", "resolution", "compile-timeout",
                              "benchmark-seconds", "model-mode", "lenient-set"}) {

@@ -30,6 +30,7 @@ commands:
       - {name: reference, type: path, value: FILE, help: The reference}
       - &test-cases {name: test-cases, type: path, value: FILE, help: "The cases: a JSON or YAML list of arguments for generate_input"}
       - {name: benchmark, short: b, type: flag, help: Also time the kernel against the reference}
+      - {name: profile, type: flag, help: "Also profile one call of a kernel that passes, and say what to look at"}
       - &against {name: against, type: path, value: FILE, help: "Time it against another version of the kernel, or against torch.compile"}
       - &case {name: case, type: string, repeated: true, help: "Only this case, by name or index from 0; may be repeated"}
       - &set {name: set, type: string, repeated: true, value: NAME=VALUE, help: "Replace a parameter of each case, or a global of a KernelBench problem"}

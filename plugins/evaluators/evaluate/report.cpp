@@ -8,6 +8,7 @@
 #include <fmt/ranges.h>
 
 #include "finding.hpp"
+#include "profile.hpp"
 #include "roofs.hpp"
 
 namespace wafer::evaluate {
@@ -174,6 +175,7 @@ Report report_evaluation(const Json& result) {
   add_verdict(report, result);
   add_speedup(report, result);
   add_failure(report, member(result, "failure"));
+  report_profile(report, result);
   add_cases(report, result);
   report_rooflines(report, result);
   add_compiler_output(report, text(member(result, "build"), "log"));

@@ -1,60 +1,11 @@
 // The field numbers in this plugin are those of protos/perfetto/trace in Perfetto's repository.
 #pragma once
 
-#include <bit>
-#include <cstring>
-#include <protozero/pbf_reader.hpp>
-#include <string_view>
-#include <vector>
+#include "message.hpp"
 
 namespace wafer::perfetto {
 
-/// Walks the fields of a message. protozero only asserts a field's type, so this checks it.
-class Message {
- public:
-  explicit Message(std::string_view bytes) : reader_(bytes.data(), bytes.size()) {}
-
-  /// Moves to the next field, if there is one. Throws protozero::exception at damage.
-  bool next() {
-    if (!reader_.next()) return false;
-    field_ = reader_.tag();
-    type_ = reader_.wire_type();
-    number_ = type_ == Type::varint    ? reader_.get_uint64()
-              : type_ == Type::fixed64 ? reader_.get_fixed64()
-              : type_ == Type::fixed32 ? reader_.get_fixed32()
-                                       : 0;
-    const auto view = type_ == Type::length_delimited ? reader_.get_view() : protozero::data_view("", 0);
-    bytes_ = {view.data(), view.size()};
-    return true;
-  }
-
-  std::uint32_t field() const { return field_; }
-
-  /// A field of another type gives 0 or nothing.
-  std::uint64_t number() const { return number_; }
-  std::int64_t integer() const { return static_cast<std::int64_t>(number_); }
-  double real() const { return std::bit_cast<double>(number_); }
-  std::string_view bytes() const { return bytes_; }
-
-  /// Adds the values of a repeated field, which may be packed.
-  void append_to(std::vector<std::uint64_t>& values, bool is_fixed = false) const {
-    if (type_ != Type::length_delimited) return values.push_back(number_);
-    const char* const end = bytes_.data() + bytes_.size();
-    for (const char* at = bytes_.data(); at != end && (!is_fixed || end - at >= 8); at += is_fixed ? 8 : 0) {
-      values.push_back(is_fixed ? 0 : protozero::decode_varint(&at, end));
-      if (is_fixed) std::memcpy(&values.back(), at, 8);
-    }
-  }
-
- private:
-  using Type = protozero::pbf_wire_type;
-
-  protozero::pbf_reader reader_;
-  std::uint32_t field_ = 0;
-  Type type_ = Type::varint;
-  std::uint64_t number_ = 0;
-  std::string_view bytes_;
-};
+using protobuf::Message;
 
 /// Sums and products that wrap, as a damaged time may make them.
 inline std::int64_t plus(std::int64_t a, std::int64_t b) {

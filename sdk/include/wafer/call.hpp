@@ -23,6 +23,7 @@ inline constexpr std::string_view kEvaluatorInterface = "wafer.evaluator/1";
 inline constexpr std::string_view kHarnessInterface = "wafer.harness/1";
 inline constexpr std::string_view kTraceReaderInterface = "wafer.trace_reader/1";
 inline constexpr std::string_view kAnalyserInterface = "wafer.analyser/1";
+inline constexpr std::string_view kCollectorInterface = "wafer.collector/1";
 
 /// Where a call goes.
 struct Address {

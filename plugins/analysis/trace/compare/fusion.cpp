@@ -40,6 +40,7 @@ Sequence read_sequence(const Context& context, const Rules& rules, const std::st
   std::map<std::pair<Row, Row>, std::size_t> counts;
   for (const Work& work : digest.works) ++counts[{work.device, work.step}];
   std::vector<std::pair<std::size_t, std::pair<Row, Row>>> choices;
+  choices.reserve(counts.size());
   for (const auto& [key, count] : counts) choices.emplace_back(count, key);
   const auto is_no_step = [](const auto& choice) { return choice.second.second == kNoRow; };
   if (!std::ranges::all_of(choices, is_no_step)) std::erase_if(choices, is_no_step);

@@ -131,11 +131,14 @@ std::optional<std::array<double, 2>> parse_steps(const std::string& typed) {
   return std::array<double, 2>{static_cast<double>(steps[0]), static_cast<double>(steps[1])};
 }
 
-// Warm-up and leftovers do not grow with the number of steps, so they cannot be divided by it.
-void keep_only_steps(Side& side) {
+// Warm-up and leftovers depend on when the recording began, and would hide a regression of the steps.
+// N steps have N - 1 gaps between them, so a span that is to be divided by N gets one more, or with `has_gaps` false
+// none.
+void keep_only_steps(Side& side, bool is_divided, bool has_gaps) {
   std::erase_if(side.parts, [](const Part& part) { return !part.is_in_step; });
   side.facts["outside_steps_ns"] = side.all.busy - side.in_steps.busy;
   side.all = side.in_steps;
+  if (is_divided) side.all.span += has_gaps ? side.all.between / (side.steps - 1) : -side.all.between;
   side.layers = side.layers_in_steps;
 }
 
@@ -158,15 +161,18 @@ Result compare_traces(const Context& context, const Json& request) {
   const bool is_per_step = given_steps || (has_steps && sides[0].steps != sides[1].steps);
 
   Object data;
+  const auto add_sums = [&](const Matcher& matcher) {
+    data["operations"] = matcher.sum_by(&Part::op, &Part::calls);
+    data["families"] = matcher.sum_by(&Part::family, &Part::launches);
+  };
+  if (!is_per_step) add_sums(Matcher(sides, {1, 1}));
   Array warnings;
   std::array<double, 2> divisors = given_steps.value_or(std::array<double, 2>{1, 1}), times{};
   for (const std::size_t i : {0, 1}) {
     Side& side = sides[i];
     side.facts["outside_steps_ns"] = nullptr;
-    if (is_per_step && !given_steps) {
-      keep_only_steps(side);
-      divisors[i] = static_cast<double>(side.steps);
-    }
+    if (has_steps) keep_only_steps(side, is_per_step, sides[0].steps > 1 && sides[1].steps > 1);
+    if (is_per_step && !given_steps) divisors[i] = static_cast<double>(side.steps);
     times[i] = static_cast<double>(is_by_span ? side.all.span : side.all.busy) / divisors[i];
     side.facts.insert({{"name", member(request, i == 0 ? "a_name" : "b_name")},
                        {"steps", side.steps},
@@ -185,8 +191,7 @@ Result compare_traces(const Context& context, const Json& request) {
                {"change_pct", times[0] > 0 ? Json(100 * (times[1] - times[0]) / times[0]) : Json()}});
 
   Matcher matcher(sides, divisors);
-  data["operations"] = matcher.sum_by(&Part::op, &Part::calls);
-  data["families"] = matcher.sum_by(&Part::family, &Part::launches);
+  if (is_per_step) add_sums(matcher);
   std::map<std::string, Pair> layers;
   for (const std::size_t i : {0, 1}) {
     for (const auto& [name, tally] : sides[i].layers) layers[name][i] = tally;

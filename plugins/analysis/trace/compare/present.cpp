@@ -39,7 +39,11 @@ class Writer {
   double each(const Json& row, const char* side, const char* key) const {
     return *number(member(row, side), key) / *number(member(data_, side), "divisor");
   }
-  std::string per_step() const { return flag(data_, "per_step") ? " per step" : ""; }
+  std::string per_step() const {
+    return flag(data_, "per_step")                          ? " per step"
+           : number(member(data_, "a"), "outside_steps_ns") ? " in its steps"
+                                                            : "";
+  }
 
   void headline() {
     const bool is_by_span = text(data_, "metric") == "span";
@@ -120,9 +124,9 @@ class Writer {
     report_.table({"Side", "Steps", "Busy", "Span", "Unmatched", "Its share", "GPU", "Trace"}, rows, "Traces");
     const auto outside = [&](const char* key) { return number(member(data_, key), "outside_steps_ns").value_or(0); };
     if (outside("a") + outside("b") == 0) return;
-    report_.paragraph(
-        fmt::format("The runs differ in length, so the work outside their steps is left out: {} of A and {} of B.",
-                    time_text(outside("a")), time_text(outside("b"))));
+    report_.paragraph(fmt::format("Only the steps are compared. The work outside them, {} of A and {} of B, is {}.",
+                                  time_text(outside("a")), time_text(outside("b")),
+                                  flag(data_, "per_step") ? "left out" : "only in the sums by operator and family"));
   }
 
   Report::Row cells(const Json& row, std::initializer_list<Json> rest) const {

@@ -27,11 +27,15 @@ void keep_within(Digest& digest, const Test& is_range, const Test& is_kept) {
 
 Side::Times measure(const Digest& digest, bool only_steps) {
   std::vector<Cover> busy(digest.devices.size());
+  std::vector<Row> steps(digest.devices.size());
   Side::Times times;
   for (const Work& work : digest.works) {
     if (only_steps && work.step == kNoRow) continue;
     Cover& cover = busy[work.device];
     const std::int64_t reached = cover.end == INT64_MIN ? work.ts : cover.end;
+    if (only_steps && work.step > steps[work.device])
+      times.between = plus(times.between, std::max<std::int64_t>(work.ts - reached, 0));
+    if (only_steps) steps[work.device] = std::max(steps[work.device], work.step);
     times.busy = plus(times.busy, cover.add(work.ts, work.dur));
     times.span = plus(times.span, cover.end - reached);
   }
@@ -73,7 +77,7 @@ Digest read_selection(const Context& context, const Rules& rules, const std::str
         [&](std::string_view name) { return rules.phases.find(name)->name == phase; });
     if (digest.works.empty()) {
       throw input_error(fmt::format("{} has no GPU work in a range that marks {}", path, phase),
-                        "Name the ranges with --range, or as 'phases' in kernels.yaml in the settings folder.");
+                        "Name the ranges with --range, or as 'phases' in kernels.yaml in the config folder.");
     }
   }
   if (const roofline::Patterns::Rule rule{"", {text(options, "range")}}; !rule.patterns.front().empty()) {

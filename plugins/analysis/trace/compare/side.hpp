@@ -22,6 +22,8 @@ struct Side {
   /// Summed over the GPUs.
   struct Times {
     std::int64_t busy = 0, span = 0;
+    /// The part of the span that is gaps between steps.
+    std::int64_t between = 0;
   } all, in_steps;
 
   /// "files", "format", "gpu" and "devices".

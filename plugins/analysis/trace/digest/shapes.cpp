@@ -55,6 +55,7 @@ bool is_sizes(const Json& list) {
 // The profiler prints values as Python would: True, 1., [1, 1].
 Json plain_value(const Json& parsed) {
   if (parsed == "True" || parsed == "False") return parsed == "True";
+  if (parsed.is_double() && std::isinf(parsed.get_double())) return parsed.get_double() > 0 ? "inf" : "-inf";
   if (parsed.is_int64() || (parsed.is_double() && std::isfinite(parsed.get_double()))) return parsed;
   if (!parsed.is_array()) return {};
   Array list;

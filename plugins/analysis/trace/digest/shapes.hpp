@@ -18,7 +18,7 @@ struct Shape {
   /// Whose inputs these are: the portable operator's where that is around it, and otherwise its own.
   std::string owner;
   /// A tensor is {shape, stride, dtype, width}, of which only the first is sure to be there. The others are numbers,
-  /// booleans, lists, and null for what was not recorded. Nothing here is text from the trace.
+  /// booleans, lists, "inf", "-inf", and null for what was not recorded. Nothing here is text from the trace.
   Array inputs;
   /// The tensors for people, as in "bf16[64,32] bf16[32,16]". It is empty if the trace has no shapes.
   std::string text;

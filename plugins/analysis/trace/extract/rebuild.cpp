@@ -14,6 +14,7 @@ constexpr double kMaxElements = 1e11;
 
 std::string literal(const Json& value) {
   if (value.is_bool()) return value.get_bool() ? "True" : "False";
+  if (value.is_string()) return value == "inf" ? "torch.inf" : "-torch.inf";
   if (value.is_double())
     return fmt::format("{}{}", plain(value), plain(value).find_first_of(".e") == std::string::npos ? ".0" : "");
   return plain(value);
@@ -122,11 +123,22 @@ class Call {
   Rebuilt& rebuilt_;
 };
 
+bool fits(const Json& rule, const Array& inputs) {
+  const auto is_unset = [&](const Json& index) {
+    return !index.is_int64() || index.get_int64() < 0 || index.get_int64() >= std::ssize(inputs) ||
+           inputs[static_cast<std::size_t>(index.get_int64())].is_null();
+  };
+  return integer(rule, "arguments").value_or(std::ssize(inputs)) == std::ssize(inputs) &&
+         std::ranges::all_of(items(rule, "unset"), is_unset);
+}
+
 bool is_rule(const Json& rule) {
   const auto is_text = [](const auto& entry) { return entry.value().is_string(); };
   const Json &indices = member(rule, "indices"), &positive = member(rule, "positive"), &note = member(rule, "note");
   return member(rule, "call").is_string() && member(rule, "of").is_array() &&
-         (positive.is_null() || positive.is_array()) && (note.is_null() || note.is_string()) &&
+         (positive.is_null() || positive.is_array()) &&
+         (member(rule, "unset").is_null() || member(rule, "unset").is_array()) &&
+         (note.is_null() || note.is_string()) &&
          (indices.is_null() || (indices.is_object() && std::ranges::all_of(indices.get_object(), is_text)));
 }
 
@@ -138,7 +150,7 @@ Rebuilder::Rebuilder(const Context& context) {
       throw input_error(file + ": 'calls' must be a list of {call: PYTHON, of: [OPERATOR]}");
     for (const Json& rule : items(document, "calls")) {
       for (const Json& listed : items(rule, "of"))
-        calls_[(plain(listed).find("::") == std::string::npos ? "aten::" : "") + plain(listed)] = rule;
+        calls_[(plain(listed).find("::") == std::string::npos ? "aten::" : "") + plain(listed)].push_back(rule);
     }
   }
 }
@@ -150,9 +162,13 @@ Rebuilt Rebuilder::rebuild(const Shape& shape, const std::string& kernel) const 
   if (shape.inputs.empty()) throw CannotRebuild{"the trace has no shapes for it"};
   if (found == calls_.end()) throw CannotRebuild{"calls.yaml has no call for it"};
 
+  const auto rule = std::find_if(found->second.rbegin(), found->second.rend(),
+                                 [&](const Json& one) { return fits(one, shape.inputs); });
+  if (rule == found->second.rend()) throw CannotRebuild{"calls.yaml has no call for it with these arguments"};
+
   Rebuilt rebuilt{.name = found->first.substr(found->first.rfind("::") + 2)};
-  if (!text(found->second, "note").empty()) rebuilt.notes.push_back(text(found->second, "note"));
-  rebuilt.expression = Call(found->second, shape.inputs, kernel, rebuilt).fill(text(found->second, "call"));
+  if (!text(*rule, "note").empty()) rebuilt.notes.push_back(text(*rule, "note"));
+  rebuilt.expression = Call(*rule, shape.inputs, kernel, rebuilt).fill(text(*rule, "call"));
   if (rebuilt.tensors.empty()) throw CannotRebuild{"none of its arguments is a tensor"};
   return rebuilt;
 }

@@ -35,7 +35,8 @@ class Rebuilder {
   Rebuilt rebuild(const Shape& shape, const std::string& kernel) const;
 
  private:
-  std::map<std::string, Json> calls_;
+  /// The last that fits is used, so the user's come last.
+  std::map<std::string, std::vector<Json>> calls_;
 };
 
 }  // namespace wafer::trace

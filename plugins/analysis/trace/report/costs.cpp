@@ -14,21 +14,6 @@ constexpr std::size_t kMaxRun = 32;
 
 bool has_part(const std::string& name, const char* part) { return name.find(part) != std::string::npos; }
 
-// That of the largest tensor whose type has one.
-std::string peak_of(const Array& inputs) {
-  std::string peak;
-  double largest = -1;
-  for (const Json& input : inputs) {
-    const roofline::Dtype* dtype = roofline::find_dtype(text(input, "dtype"));
-    double size = 1;
-    for (const Json& length : items(input, "shape")) size *= length.to_number<double>();
-    if (!dtype || dtype->peak.empty() || size <= largest) continue;
-    peak = dtype->peak;
-    largest = size;
-  }
-  return peak;
-}
-
 }  // namespace
 
 Costs::Costs(const Context& context, const std::string& hardware, std::int64_t short_ns)
@@ -92,6 +77,7 @@ void Costs::add_runs(const Digest& digest) {
     run.clear();
   };
   std::vector<bool> is_fusible;
+  is_fusible.reserve(digest.kernels.size());
   for (const Kernel& kernel : digest.kernels) is_fusible.push_back(kernel.is_fusible());
   std::map<Row, std::vector<const Work*>> open;
   for (const Work& work : digest.works) {
@@ -104,6 +90,7 @@ void Costs::add_runs(const Digest& digest) {
 
   for (const auto& [key, same] : found) {
     std::vector<std::string> labels;
+    labels.reserve(same.example.size());
     for (const Work* work : same.example) labels.push_back(digest.label(*work));
     Run& run = runs_[labels];
     run.runs += same.sums.runs;
@@ -117,7 +104,7 @@ Object Costs::describe(const ShapeCost& cost, const Json* gpu) const {
   const auto flops = formulas_.flops_of(shape.owner, shape.inputs);
   const double bytes = cost.leaves_gpu ? 0 : formulas_.bytes_of(shape.owner, shape.inputs).value_or(0);
   const double ns = static_cast<double>(cost.calls.ns) / static_cast<double>(cost.calls.count);
-  const roofline::Work work{.counted_flops = flops.value_or(0), .peak = peak_of(shape.inputs)};
+  const roofline::Work work{.counted_flops = flops.value_or(0), .peak = roofline::peak_of(shape.inputs)};
   const auto ceilings =
       gpu && flops && bytes > 0 ? std::optional(roofline::ceilings_for(*gpu, work, ns, cost.uses_tf32)) : std::nullopt;
   const Json analysis = roofline::analyse(ceilings ? &*ceilings : nullptr, flops, bytes, ns);

@@ -111,7 +111,7 @@ class Finder {
                     100 * exposed / timeline("total_comm_time"), time_text(timeline("total_comm_time")));
     if (!largest.is_null() && text(largest, "name") != "unknown") {
       evidence +=
-          fmt::format(" The most is {} of {}{}.", time_at(largest, "total_ns"), brief_name(text(largest, "name")),
+          fmt::format(" Of all of it, {} is {}{}.", time_at(largest, "total_ns"), brief_name(text(largest, "name")),
                       number(largest, "bytes") ? " with " + size_text(figure(largest, "bytes")) : "");
     }
     add("communication", exposed, "communication is not hidden", evidence,
@@ -128,8 +128,8 @@ class Finder {
         std::ranges::find(items(data_, "kernels"), "copy", [](const Json& row) { return text(row, "family"); });
     if (copy == items(data_, "kernels").end()) return;
     add("copies", timeline("exposed_memcpy_time"), "copies are not hidden",
-        fmt::format("The most is {} in {} of {}.", time_at(*copy, "total_ns"), counted(figure(*copy, "count"), "call"),
-                    brief_name(text(*copy, "name"))),
+        fmt::format("Hidden or not, the most is {} in {} of {}.", time_at(*copy, "total_ns"),
+                    counted(figure(*copy, "count"), "call"), brief_name(text(*copy, "name"))),
         "Copy less, or on a stream of their own. The host's side needs pinned memory for that.");
   }
 

@@ -29,7 +29,7 @@ class Gatherer {
     const Digest digest = make_digest(context_, rules_, paths, options_);
     const std::string& file = digest.trace->files.front();
     for (const std::string& warning : digest.warnings)
-      warnings_.emplace_back((has_ranks_ ? file + ": " : "") + warning);
+      warnings_.emplace_back(has_ranks_ ? fmt::format("{}: {}", file, warning) : warning);
     files_.insert(files_.end(), digest.trace->files.begin(), digest.trace->files.end());
     format_ = digest.trace->format;
 
@@ -45,7 +45,7 @@ class Gatherer {
       const std::string gpu = "GPU " + plain(digest.devices[device].id);
       collectives_.add(digest, device,
                        digest.devices.size() == 1 ? rank
-                       : has_ranks_               ? rank + ", " + gpu
+                       : has_ranks_               ? fmt::format("{}, {}", rank, gpu)
                                                   : gpu,
                        world_size);
     }
@@ -107,6 +107,7 @@ class Gatherer {
     std::vector<Timeline> devices(digest.devices.size());
     std::map<std::pair<Row, Row>, Timeline> steps;
     std::vector<Use> uses;
+    uses.reserve(digest.kernels.size());
     for (const Kernel& kernel : digest.kernels) uses.push_back(kernel.use());
     for (const Work& work : digest.works) {
       together.add(work, uses[work.kernel]);
@@ -205,6 +206,10 @@ Result collectives_command(const Context& context, const Json& arguments) {
   Result result;
   for (const char* key : {"files", "ranks", "collectives", "collectives_without_launch", "stragglers", "warnings"})
     result.data[key] = all.at(key);
+  Array& warnings = result.data["warnings"].as_array();
+  warnings.erase(std::remove_if(warnings.begin(), warnings.end(),
+                                [](const Json& one) { return as_text(one).starts_with("there is no roofline"); }),
+                 warnings.end());
   result.report = present_collectives(result.data, rows_to_show(arguments));
   return save_output(context, std::move(result), arguments);
 }

@@ -14,6 +14,8 @@ namespace {
 
 // The order is trusted if this share of the pairs that it makes run at the same time.
 constexpr double kOverlapping = 0.9;
+// On one clock, the ranks of a ring end this close together.
+constexpr double kEndsWithinNs = 50'000;
 
 // A rank that only sends a little can be done before the others begin.
 bool may_leave_early(const std::string& kind) {
@@ -76,10 +78,11 @@ std::vector<std::size_t> Ranks::match_by_time(const Series& series, const std::v
   return places;
 }
 
-// A clock is moved only if that lets more collectives meet.
+// A clock is moved if its rank's collectives all end as much later than the others', or if that lets more of them meet.
 double Ranks::find_offset(const std::map<Key, std::vector<Call>>& found) {
   std::vector<double> gaps;
   for (const auto& [key, calls] : found) {
+    if (may_leave_early(std::get<2>(key))) continue;
     const Series& series = series_[key];
     const std::vector<std::size_t> order = by_end(series);
     for (std::size_t i = 0; i < std::min(order.size(), calls.size()); ++i)
@@ -95,7 +98,9 @@ double Ranks::find_offset(const std::map<Key, std::vector<Call>>& found) {
     }
     return count;
   };
-  return strangers(gaps[gaps.size() / 2]) < strangers(0) ? gaps[gaps.size() / 2] : 0;
+  const double median = gaps[gaps.size() / 2], spread = gaps[3 * gaps.size() / 4] - gaps[gaps.size() / 4];
+  const bool is_steady = gaps.size() >= 3 && std::abs(median) > std::max(kEndsWithinNs, 4 * spread);
+  return strangers(median) < strangers(0) + is_steady ? median : 0;
 }
 
 void Ranks::merge(const Key& key, const std::vector<Call>& calls) {

@@ -27,7 +27,7 @@ _SUPERVISED_PREFIXES = (
 
 
 def main(launcher: str, arguments: list[str]) -> int:
-    """`run FOLDER IDLE_SECONDS`, `cold`, `compile`, `once`, `serve ...`, `status FOLDER` or `stop FOLDER`."""
+    """`run FOLDER IDLE_SECONDS`, `cold`, `compile`, `once REQUEST`, `serve ...`, `status FOLDER` or `stop FOLDER`."""
     action, *rest = arguments
     if action == "run":
         status = _run_warm(launcher, rest[0], rest[1])
@@ -45,7 +45,7 @@ def main(launcher: str, arguments: list[str]) -> int:
     if action == "once":
         from wafer_harness.workers import once
 
-        return once.main()
+        return once.main(rest[0])
     from wafer_harness import session
 
     return session.main(compile_only=action == "compile")

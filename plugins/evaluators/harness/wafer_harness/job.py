@@ -115,6 +115,8 @@ class Job:
     counts_work: bool = False
     """Whether to record the reference's work on a CPU too. On a GPU a benchmark always does."""
     measure: Measure | None = None
+    profilers: list[dict[str, Any]] | None = None
+    """If a profile is wanted, the plans of the collectors: `device`, `words` and `plugin`."""
 
     @property
     def has_native_side(self) -> bool:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 import torch
@@ -48,6 +48,19 @@ class Device(ABC):
 
     def release(self) -> None:  # noqa: B027
         """Gives unused memory back, for another process to use."""
+
+    def profiling(self) -> AbstractContextManager[object]:
+        """The span that a profiler around this process is to record."""
+        return nullcontext()
+
+    @contextmanager
+    def tracing(self, path: str) -> Iterator[None]:
+        """Writes PyTorch's trace of a span."""
+        kinds = torch.profiler.ProfilerActivity
+        activities = [kinds.CPU, kinds.CUDA] if self.place.type == "cuda" else [kinds.CPU]
+        with torch.profiler.profile(activities=activities, record_shapes=True) as profiler:
+            yield
+        profiler.export_chrome_trace(path)
 
     def around_user_code(self, as_default: bool = False) -> AbstractContextManager[object]:
         """The context to run user code in. With `as_default`, new tensors land on this device."""

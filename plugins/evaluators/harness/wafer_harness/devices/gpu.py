@@ -85,6 +85,9 @@ class Gpu(Device):
         self._flush_buffer = None
         self._runtime.release()
 
+    def profiling(self) -> AbstractContextManager[object]:
+        return self._runtime.profiling()
+
     def around_user_code(self, as_default: bool = False) -> AbstractContextManager[object]:
         return self._runtime.as_default() if as_default else nullcontext()
 

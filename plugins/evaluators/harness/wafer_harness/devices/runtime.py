@@ -91,6 +91,9 @@ class Runtime:
     def release(self) -> None:
         torch.cuda.empty_cache()
 
+    def profiling(self) -> contextlib.AbstractContextManager[object]:
+        return torch.cuda.profiler.profile()  # type: ignore[no-untyped-call, no-any-return]
+
     def as_default(self) -> contextlib.AbstractContextManager[object]:
         return self.place
 

@@ -16,6 +16,7 @@ from wafer_harness.judge.blame import KERNEL, ORACLE
 from wafer_harness.judge.claim import claim_device
 from wafer_harness.judge.crew import Crew
 from wafer_harness.judge.measurement import measure
+from wafer_harness.judge.profile import profile
 from wafer_harness.judge.sanitize import Sanitizer
 from wafer_harness.judge.stopping import first_goal, is_settled
 from wafer_harness.judge.summary import summarise
@@ -52,7 +53,14 @@ def evaluate(job: Job, progress: Callable[[str], None], notify: Callable[[str], 
             elif passes or 0 < _wrong_values(other_trials) < _wrong_values(trials) / 2:
                 job, crew, trials = other, other_crew, other_trials
                 warnings += [_ONLY_IN_EVAL] * (passes and crew.loaded[ORACLE]["batch_norm"])
-    return summarise(job, crew, trials, warm, warnings)
+        result = summarise(job, crew, trials, warm, warnings)
+        result["profile"] = None
+        if job.profilers is not None and result["status"] == "success" and not job.load_only:
+            try:
+                result["profile"] = profile(job, crew, trials, progress)
+            finally:
+                crew.dismiss()
+    return result
 
 
 def _has_host_code(job: Job) -> bool:

@@ -3,20 +3,14 @@
 from __future__ import annotations
 
 import dataclasses
-import json
 import os
 import re
-import select
 import subprocess
-import sys
-import tempfile
-import time
-from pathlib import Path
 
-from wafer_harness.errors import Cancelled, Fault, Refusal
+from wafer_harness.errors import Fault, Refusal
 from wafer_harness.job import Job
 from wafer_harness.judge import stacks
-from wafer_harness.judge.blame import KERNEL
+from wafer_harness.judge.apart import call_apart
 from wafer_harness.judge.crew import Crew
 from wafer_harness.native import plan, source, toolchain
 from wafer_harness.native.unit import plain_name
@@ -52,7 +46,10 @@ class Sanitizer:
         mailbox = self._crew.leave_inputs(case, number)
         limit = self._job.compile_timeout + _SLOWDOWN * self._job.problem.cases[case].timeout
         for name, prefix in self._tools.items():
-            status, log = self._run(prefix, mailbox, limit)
+            request = {"map_cuda": self._crew.maps_cuda}
+            status, log = call_apart(self._job, request, mailbox, prefix, self._environment, limit)
+            if status is None:
+                raise Refusal.environment(f"the sanitizer took over {limit:g} s", "Use a smaller --case.")
             if status == 0:
                 continue
             finding = _FINDING.search(log)
@@ -90,29 +87,6 @@ class Sanitizer:
         self._environment["ASAN_OPTIONS"] = f"detect_leaks=0:print_legend=0:handle_abort=1:exitcode={_FOUND_ERRORS}"
         self._environment["UBSAN_OPTIONS"] = f"exitcode={_FOUND_ERRORS}"
         self._tools = {"the sanitizer": []}
-
-    def _run(self, prefix: list[str], mailbox: int, limit: float) -> tuple[int, str]:
-        request = {
-            "job": dataclasses.asdict(self._job),
-            "mailbox": mailbox,
-            "map_cuda": self._crew.maps_cuda,
-            "side": KERNEL,
-        }
-        command = [*prefix, sys.executable, str(Path(__file__).parents[2] / "launch.py"), "once"]
-        with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as log:
-            stdin.write(json.dumps(request).encode())
-            stdin.seek(0)
-            process = subprocess.Popen(
-                command, stdin=stdin, stdout=log, stderr=log, env=self._environment, pass_fds=[mailbox]
-            )
-            deadline = time.monotonic() + limit
-            while process.poll() is None:
-                if select.select([0], [], [], 0.05)[0] and not os.read(0, 4096):
-                    raise Cancelled
-                if time.monotonic() > deadline:
-                    raise Refusal.environment(f"the sanitizer took over {limit:g} s", "Use a smaller --case.")
-            log.seek(max(0, log.seek(0, os.SEEK_END) - (1 << 20)))
-            return process.returncode, log.read().decode(errors="replace")
 
     def _shorten(self, report: str) -> str:
         """Leaves out the frames of Python and of the harness, and ASan's picture of its own memory."""

@@ -63,7 +63,12 @@ class Meter(Role):
     def count(self) -> Message:
         assert self._call
         with self._running():
-            return work.record(self._call)
+            found = work.record(self._call)
+        if found.pop("is_uncalled"):
+            raise Refusal.input(
+                "the operation gives a function, and does not call it", "Add its arguments in brackets."
+            )
+        return found
 
     def time(self, warmup: int, runs: int, seconds: float) -> Message:
         """Stops early when the time is up, but not before one run."""
@@ -81,19 +86,17 @@ class Meter(Role):
     def trace(self, calls: int) -> Message:
         """The profiler's JSON of a few calls, which find the caches as the timed ones did."""
         assert self._call
-        call, kinds = self._call, torch.profiler.ProfilerActivity
+        call = self._call
 
         def in_range() -> object:
             with torch.profiler.record_function(CALL_RANGE):
                 return call()
 
-        activities = [kinds.CPU, kinds.CUDA] if self.device.place.type == "cuda" else [kinds.CPU]
         with tempfile.TemporaryDirectory() as folder, self._running():
-            with torch.profiler.profile(activities=activities, record_shapes=True) as profiler:
+            path = os.path.join(folder, "trace.json")
+            with self.device.tracing(path):
                 for _ in range(calls):
                     self.device.time(in_range, strict=False)
-            path = os.path.join(folder, "trace.json")
-            profiler.export_chrome_trace(path)
             with open(path, errors="replace") as file:
                 text = file.read(_MAX_TRACE_BYTES + 1)
         if len(text) > _MAX_TRACE_BYTES:

@@ -1,10 +1,10 @@
-"""Calls the kernel once in a process of its own, so that a tool can wrap it. The request is JSON on stdin."""
+"""Calls the kernel once in a process of its own, so that a tool can wrap it. The request is a JSON file."""
 
 from __future__ import annotations
 
 import json
 import os
-import sys
+from pathlib import Path
 
 from wafer_harness.job import Job
 from wafer_harness.workers import serve
@@ -12,16 +12,16 @@ from wafer_harness.workers.role import Kit
 from wafer_harness.workers.runner import Runner
 
 
-def main() -> int:
-    request = json.load(sys.stdin)
+def main(path: str) -> int:
+    request = json.loads(Path(path).read_bytes())
+    mailbox = os.open(request["mailbox"], os.O_RDWR)
     job = Job.from_json(request["job"])
     unheard = os.open(os.devnull, os.O_WRONLY)
     entered = memoryview(bytearray(8)).cast("d")
-    runner = Runner(
-        Kit(job, unheard, entered, {request["side"]: [request["mailbox"]]}, None, False, True), job.problem.kernel
-    )
-    for step in ("open", "load", "call_unchecked"):
-        reply = serve.answer(runner, {"step": step, "arguments": {}, "map_cuda": request["map_cuda"]})
+    runner = Runner(Kit(job, unheard, entered, {request["side"]: [mailbox]}, None, False, True), job.problem.kernel)
+    last = ("call_profiled", {"trace": request["trace"]}) if request.get("profiled") else ("call_unchecked", {})
+    for step, arguments in (("open", {}), ("load", {}), last):
+        reply = serve.answer(runner, {"step": step, "arguments": arguments, "map_cuda": request["map_cuda"]})
         if "value" not in reply:
             print(json.dumps(reply), flush=True)
             return 1

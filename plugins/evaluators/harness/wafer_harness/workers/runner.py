@@ -110,6 +110,21 @@ class Runner(Role):
         self._call(Inputs.receive(self._mailbox(0)), refill=False, timed=False, strict=False)
         return {}
 
+    def call_profiled(self, trace: str | None) -> Message:
+        """Calls twice, so that the first can compile and tune. A profiler sees only the second call itself.
+
+        That is PyTorch's own, which writes the file `trace`, or else one that wraps this process.
+        """
+        self.call_unchecked()
+        call = self._entry.stage(Inputs.receive(self._mailbox(0)), refill=True)
+        self.device.seed(CALL_SEED)
+        self.device.synchronize()
+        with self.device.tracing(trace) if trace else self.device.profiling():
+            with self.gate(self._entry.as_default):
+                call()
+            self.device.synchronize()
+        return {}
+
     def audit(self, slot: int) -> Message:
         """A call whose inputs arrive, and whose output is taken, in the main stream's order and no other.
 

@@ -20,6 +20,8 @@ UNSEEN = "(work outside PyTorch's operators)"
 _GATHERS = ("embedding", "index", "index_select", "gather", "take")
 # These replace their first argument without reading it.
 _OVERWRITES = ("copy_", "fill_", "zero_", "normal_", "uniform_")
+# These change only as much of their first argument as they are given.
+_SCATTERS = ("scatter_", "scatter_add_", "index_put_", "_index_put_impl_", "index_copy_", "index_add_")
 
 
 def record(call: Callable[[], object]) -> Message:
@@ -50,7 +52,7 @@ def _dtype(tensor: torch.Tensor) -> str:
 
 def _describe(value: object) -> object:
     if isinstance(value, torch.Tensor):
-        return {"shape": list(value.shape)}
+        return {"shape": list(value.shape), "dtype": _dtype(value)}
     if isinstance(value, (list, tuple)):
         return [_describe(item) for item in value]
     return value if isinstance(value, (bool, int)) else None
@@ -66,6 +68,7 @@ class _Recorder(TorchDispatchMode):
         self._written: set[int] = set()
         self._reads: dict[int, dict[object, int]] = collections.defaultdict(dict)
         self._inputs: dict[int, torch.Tensor] = {}
+        self._patched: collections.Counter[int] = collections.Counter()
 
     @classmethod
     def _should_skip_dynamo(cls) -> bool:
@@ -88,12 +91,19 @@ class _Recorder(TorchDispatchMode):
             return result
         if not (name.endswith("_like") or name.startswith("new_")):
             for index, (argument, value) in enumerate(zip(schema.arguments, values, strict=True)):
-                is_target = argument.kwarg_only and argument.alias_info or (index == 0 and name in _OVERWRITES)
+                is_target = (
+                    argument.kwarg_only and argument.alias_info or (index == 0 and name in _OVERWRITES + _SCATTERS)
+                )
                 most = sum(map(_bytes, results)) if index == 0 and name in _GATHERS else math.inf
+                if index == 0 and name.startswith("_embedding_bag"):
+                    most = values[1].numel() * value.shape[-1] * value.element_size()
                 for tensor in [] if is_target else _tensors(value):
                     self._note_read(tensor, most)
         self._made |= {_storage(tensor) for tensor in results} - given
-        if "empty" not in name:
+        if name in _SCATTERS and _storage(values[0]) not in self._made:
+            given_values = values[2] if name.startswith("scatter") else _tensors(values)[-1]
+            self._patched[_storage(values[0])] += given_values.numel() * values[0].element_size()
+        elif "empty" not in name:
             self._written |= set(map(_storage, results))
         return result
 
@@ -120,7 +130,8 @@ class _Recorder(TorchDispatchMode):
                 dict(zip(("name", "arguments", "count"), (*json.loads(key), count), strict=True))
                 for key, count in self._operators.items()
             ],
-            "bytes": {"input": sum(read.values()), "output": sum(map(_bytes, written))},
+            "bytes": {"input": sum(read.values()), "output": sum(map(_bytes, written)) + sum(self._patched.values())},
+            "is_uncalled": callable(output) and not self._operators,
             "dtypes": list(
                 dict.fromkeys(
                     _dtype(tensor) for tensor in [*map(self._inputs.get, by_size), *written] if tensor is not None

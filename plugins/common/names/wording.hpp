@@ -1,4 +1,4 @@
-// Cells, phrases and tables that the trace's reports share.
+// Cells, phrases and tables that reports on kernels share.
 #pragma once
 
 #include <functional>
@@ -8,7 +8,7 @@
 
 #include <wafer/report.hpp>
 
-namespace wafer::trace {
+namespace wafer {
 
 std::string counted(double count, const char* one, const char* many = nullptr);
 
@@ -31,4 +31,4 @@ double sum_of(const Array& rows, const char* key);
 void add_top(Report& report, const Array& rows, std::size_t top, std::string title,
              const std::vector<std::string>& columns, const std::function<Report::Row(const Json&)>& cells_of);
 
-}  // namespace wafer::trace
+}  // namespace wafer

@@ -6,7 +6,7 @@
 
 #include "names.hpp"
 
-namespace wafer::trace {
+namespace wafer {
 namespace {
 
 constexpr std::size_t kSentenceWidth = 60;
@@ -68,4 +68,4 @@ void add_top(Report& report, const Array& rows, std::size_t top, std::string tit
   report.table(columns, cells, title);
 }
 
-}  // namespace wafer::trace
+}  // namespace wafer

@@ -1,0 +1,38 @@
+// The CUDA Toolkit's programs on this machine. None of them needs a GPU.
+#pragma once
+
+#include <filesystem>
+
+#include <wafer/context.hpp>
+
+#include "cubin.hpp"
+
+namespace wafer::cuda {
+
+/// Looks on PATH, in the toolkit that a variable names, in /usr/local/cuda, and among Python's packages.
+/// Throws an error that says how to get it.
+std::string find_tool(const Context& context, const std::string& name);
+
+/// A new folder, for as long as this lives.
+class Scratch {
+ public:
+  Scratch();
+  Scratch(const Scratch&) = delete;
+  ~Scratch();
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+/// The instructions of some functions, by their names and then by offset.
+using Listings = std::map<std::string, std::map<std::uint64_t, std::string>>;
+Listings disassemble(const Context& context, const Cubin& cubin, const std::vector<const Cubin::Function*>& functions);
+
+/// A line with its runs of blanks made one, and none at its ends.
+std::string squeezed(std::string_view line);
+
+/// One line of a text, counted from 1 and squeezed, or nothing.
+std::string line_of(std::string_view text, std::int64_t number);
+
+}  // namespace wafer::cuda

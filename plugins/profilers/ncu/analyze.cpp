@@ -1,0 +1,273 @@
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <protozero/exception.hpp>
+#include <set>
+
+#include <fmt/ranges.h>
+
+#include "commands.hpp"
+#include "hot_spots.hpp"
+#include "names.hpp"
+#include "overview.hpp"
+
+namespace wafer::ncu {
+namespace {
+
+constexpr std::size_t kMaxFindings = 3;
+
+class Selection {
+ public:
+  explicit Selection(const Json& options) : kernels_(texts(options, "kernel")) {
+    for (const std::string& list : texts(options, "launch")) {
+      const char* const end = list.data() + list.size();
+      for (const char* at = list.data(); at <= end; ++at) {
+        std::size_t first = 0;
+        auto read = std::from_chars(at, end, first);
+        std::size_t last = first;
+        if (read.ec == std::errc() && *read.ptr == '-') read = std::from_chars(read.ptr + 1, end, last);
+        at = read.ptr;
+        if (read.ec != std::errc() || (at != end && *at != ',') || last < first)
+          throw usage_error(fmt::format("--launch takes numbers from 0, as in 3 or 0,2-5, but got '{}'", list));
+        ranges_.emplace_back(first, last);
+      }
+    }
+  }
+
+  bool has(std::size_t index) const {
+    return ranges_.empty() || std::ranges::any_of(ranges_, [&](const auto& range) {
+             return range.first <= index && index <= range.second;
+           });
+  }
+  bool has(const Launch& launch) const {
+    return kernels_.empty() || std::ranges::any_of(kernels_, [&](const std::string& wanted) {
+             return matches_part(launch.name, wanted) || matches_part(launch.mangled_name, wanted);
+           });
+  }
+
+ private:
+  std::vector<std::string> kernels_;
+  std::vector<std::pair<std::size_t, std::size_t>> ranges_;
+};
+
+// A metric with no value of its own gives its instances.
+void add_metrics(Object& row, Object& units, const Launch& launch, const Knowledge& knowledge,
+                 const std::vector<std::string>& patterns) {
+  Object& values = row["metrics"].emplace_object();
+  for (const std::string_view view : launch.metrics()) {
+    const std::string metric(view);
+    if (std::ranges::none_of(patterns, [&](const std::string& pattern) { return matches_part(metric, pattern); }))
+      continue;
+    Json& value = values[metric] = launch.value(metric);
+    if (value.is_null()) {
+      Array each;
+      for (const auto& instance : launch.instances(metric)) each.push_back(instance.second);
+      if (!each.empty()) value = std::move(each);
+    }
+    if (!units.contains(metric)) units[metric] = knowledge.unit_of(metric);
+  }
+}
+
+Array choose_sections(const Launch& launch, const Knowledge& knowledge, const std::vector<std::string>& patterns) {
+  Array chosen;
+  std::vector<std::string> known;
+  for (Json& section : launch.sections()) {
+    known.push_back(text(section, "id"));
+    const auto is_it = [&](const std::string& pattern) {
+      return matches_part(text(section, "id"), pattern) || matches_part(text(section, "title"), pattern);
+    };
+    if (std::ranges::none_of(patterns, is_it)) continue;
+    for (Json& row : section.at("metrics").as_array()) row.as_object()["unit"] = knowledge.unit_of(text(row, "name"));
+    chosen.push_back(std::move(section));
+  }
+  if (!chosen.empty()) return chosen;
+  throw usage_error(fmt::format("launch {} has no section '{}'", launch.index, fmt::join(patterns, "' or '")),
+                    fmt::format("It has: {}.", fmt::join(known, ", ")));
+}
+
+// The costliest first. Each names its longest launch, which is the one that is shown in full.
+Array group_launches(const Array& launches) {
+  std::map<std::string, std::vector<const Json*>> by_name;
+  double all = 0;
+  for (const Json& launch : launches) {
+    by_name[text(launch, "mangled_name") + text(launch, "name")].push_back(&launch);
+    all += number(launch, "duration_us").value_or(0);
+  }
+  Array groups;
+  for (auto& [key, same] : by_name) {
+    std::ranges::sort(same, {}, [](const Json* launch) {
+      return std::pair(number(*launch, "duration_us"), -*number(*launch, "id"));
+    });
+    std::vector<double> times;
+    double total = 0;
+    for (const Json* launch : same) {
+      if (number(*launch, "duration_us")) total += times.emplace_back(*number(*launch, "duration_us"));
+    }
+    const auto timed = [&](double value) { return times.empty() ? Json() : or_null(value); };
+    groups.push_back(Object{
+        {"name", member(*same.back(), "name")},
+        {"count", same.size()},
+        {"total_us", timed(total)},
+        {"median_us", times.empty() ? Json() : Json((times[times.size() / 2] + times[(times.size() - 1) / 2]) / 2)},
+        {"share_pct", timed(100 * total / all)},
+        {"longest_launch", member(*same.back(), "id")}});
+  }
+  std::ranges::sort(groups, {}, [](const Json& group) {
+    return std::pair(-number(group, "total_us").value_or(-1), number(group, "longest_launch"));
+  });
+  return groups;
+}
+
+// By the time that they would save over all launches. The costliest kernel always has its say, and a kind that
+// has been named comes again only if there is nothing else.
+Array rank_findings(const Array& launches, const Json& hottest) {
+  struct Sum {
+    double saving = 0, longest = -1;
+    Json finding;
+  };
+  std::map<std::pair<std::string, std::string>, Sum> sums;
+  std::map<std::string, double> totals;
+  Json leading;
+  double all = 0;
+  for (const Json& launch : launches) {
+    const double us = number(launch, "duration_us").value_or(0);
+    all += us;
+    totals[text(launch, "name")] += us;
+    for (const Json& finding : items(launch, "findings")) {
+      Sum& sum = sums[{text(launch, "name"), text(finding, "kind")}];
+      sum.saving += us * number(finding, "gain_pct").value_or(0) / 100;
+      if (us <= sum.longest) continue;
+      sum.longest = us;
+      (sum.finding = finding)
+          .as_object()
+          .insert({{"kernel", member(launch, "name")}, {"launch", member(launch, "id")}});
+    }
+    if (member(launch, "id") == member(hottest, "longest_launch") && !items(launch, "findings").empty())
+      leading = member(items(launch, "findings").front(), "kind");
+  }
+  std::vector<std::pair<double, Json>> order;
+  for (auto& [key, sum] : sums) {
+    const bool is_hottest = key.first == text(hottest, "name"), has_gain = number(sum.finding, "gain_pct").has_value();
+    sum.finding.as_object()["saving_us"] = has_gain && all > 0 ? Json(sum.saving) : Json();
+    if (has_gain && totals[key.first] > 0)
+      sum.finding.at("gain_pct") = or_null(std::round(100 * sum.saving / totals[key.first]));
+    if (is_hottest || sum.saving >= all / 100)
+      order.emplace_back(is_hottest && !has_gain && leading == Json(key.second) ? INFINITY : sum.saving, sum.finding);
+  }
+  std::ranges::sort(order, std::greater(),
+                    [](const auto& entry) { return std::pair(entry.first, number(entry.second, "gain_pct")); });
+  Array ranked;
+  std::set<std::string> kinds;
+  std::set<std::size_t> chosen;
+  for (const bool may_repeat : {false, true}) {
+    for (std::size_t i = 0; i < order.size() && chosen.size() < kMaxFindings; ++i) {
+      if (kinds.insert(text(order[i].second, "kind")).second || may_repeat) chosen.insert(i);
+    }
+  }
+  for (const std::size_t i : chosen) ranked.push_back(std::move(order[i].second));
+  return ranked;
+}
+
+Array recommend(const Array& findings) {
+  Array lines;
+  for (const Json& finding : findings) {
+    if (lines.size() < kMaxFindings) lines.emplace_back(finding_text(finding) + " " + text(finding, "advice"));
+  }
+  return lines;
+}
+
+Object describe_launch(const Launch& launch, const Knowledge& knowledge,
+                       std::map<std::pair<std::uint64_t, std::string>, std::optional<std::int64_t>>& stacks) {
+  const auto [stack, is_new] = stacks.try_emplace({launch.source, launch.mangled_name});
+  const cuda::Cubin* cubin = is_new ? launch.file().cubin(launch.source) : nullptr;
+  if (const auto* function = cubin ? cubin->find(launch.mangled_name) : nullptr) stack->second = function->stack_bytes;
+
+  Json row = make_overview(launch, knowledge, stack->second);
+  const Array findings = diagnose(launch, knowledge, row);
+  Json gain;
+  for (const Json& finding : findings) gain = gain.is_null() ? member(finding, "gain_pct") : gain;
+  row.as_object().insert(
+      {{"estimated_speedup_pct", gain}, {"findings", findings}, {"recommendations", recommend(findings)}});
+  return std::move(row.as_object());
+}
+
+}  // namespace
+
+Object read_report(const Context& context, const std::string& path, const Json& options) {
+  const Selection selection(options);
+  const Knowledge knowledge(context);
+  ReportFile file(context, path);
+  const std::vector<std::string> patterns =
+      flag(options, "all-metrics") ? std::vector<std::string>{"*"} : texts(options, "metric");
+
+  Array launches;
+  Object units;
+  std::set<std::string> names;
+  std::map<std::pair<std::uint64_t, std::string>, std::optional<std::int64_t>> stacks;
+  std::size_t damaged = 0, nameless = 0, unmeasured = 0;
+  for (std::size_t index = 0; index < file.launch_count(); ++index) {
+    if (context.cancelled()) throw interruption();
+    if (!selection.has(index)) continue;
+    try {
+      const Launch launch(file, index);
+      if (names.size() < 20) names.insert(launch.function);
+      if (!selection.has(launch)) continue;
+      Object row = describe_launch(launch, knowledge, stacks);
+      if (!patterns.empty()) add_metrics(row, units, launch, knowledge, patterns);
+      if (!items(options, "section").empty())
+        row["sections"] = choose_sections(launch, knowledge, texts(options, "section"));
+      unmeasured += row["grid_size"] == 0;
+      nameless += launch.unnamed_metrics > 0;
+      launches.push_back(std::move(row));
+    } catch (const protozero::exception&) {
+      ++damaged;
+    }
+  }
+  if (launches.empty() && damaged > 0) throw input_error(fmt::format("the launches of {} are damaged", path));
+  if (launches.empty()) {
+    throw usage_error(
+        fmt::format("none of the {} launches in {} is selected", file.launch_count(), path),
+        names.empty() ? "Launches count from 0." : fmt::format("Its kernels: {}.", fmt::join(names, ", ")));
+  }
+  if (damaged > 0) file.warnings().push_back(fmt::format("launches are damaged, and are left out: {}", damaged));
+  if (unmeasured > 0)
+    file.warnings().push_back(fmt::format("launches failed under ncu, and have no figures: {}", unmeasured));
+  if (nameless > 0)
+    file.warnings().push_back(fmt::format("launches have metrics whose names are missing from the file: {}", nameless));
+  if (!patterns.empty() && units.empty())
+    file.warnings().push_back(fmt::format("no metric matches '{}'", fmt::join(patterns, "' or '")));
+
+  const Array groups = group_launches(launches);
+  std::set<std::int64_t> longest;
+  for (const Json& group : groups) longest.insert(*integer(group, "longest_launch"));
+  for (Json& row : launches) {
+    const std::int64_t id = *integer(row, "id");
+    if (!flag(options, "source") || (!longest.contains(id) && items(options, "launch").empty())) continue;
+    try {
+      row.as_object()["source"] = find_hot_spots(context, Launch(file, static_cast<std::size_t>(id)),
+                                                 static_cast<std::size_t>(integer(options, "top").value_or(10)));
+    } catch (const protozero::exception&) {
+      file.warnings().push_back(fmt::format("the source of launch {} is damaged", id));
+    }
+  }
+  const Array findings = rank_findings(launches, groups.front());
+  Object data{{"file", path},
+              {"gpu", member(launches.front(), "gpu")},
+              {"collected_with", text_or_null(file.version())},
+              {"launch_count", file.launch_count()},
+              {"findings", findings},
+              {"recommendations", recommend(findings)},
+              {"groups", groups},
+              {"units", units},
+              {"warnings", boost::json::value_from(file.warnings())}};
+  data["kernels"] = std::move(launches);
+  return data;
+}
+
+Result analyze(const Context& context, const std::string& path, const Json& options) {
+  Json data = read_report(context, path, options);
+  Report report = present_report(data, options);
+  return {std::move(data.as_object()), std::move(report)};
+}
+
+}  // namespace wafer::ncu
