@@ -5,7 +5,7 @@ import shutil
 import struct
 from pathlib import Path
 
-from timing import median_costs, median_seconds
+from timing import median_costs
 
 SAMPLES = Path(os.environ.get("WAFER_TEST_DATA", Path(__file__).resolve().parents[3] / "shared/data"), "nvidia/ncu")
 
@@ -26,9 +26,10 @@ def bench_ncu(wafer):
         print(f"skipped: the ncu benchmark needs {SAMPLES}")
         return
     analyze = [wafer.program, "nvidia", "ncu", "analyze"]
-    for name in ("2020.3_rtx3070_full", "2021.2_a100_full_4launches", "2022.4_a40_full_lineinfo", "2025.2_gh200_basic"):
-        ours, bare = median_seconds(wafer, [[*analyze, SAMPLES / f"{name}.ncu-rep"], [wafer.program, "--help"]], 100)
-        yield f"{name} / --help", ours / bare, "<=", 4, f"{ours * 1e3:.1f} ms, against {bare * 1e3:.1f} ms"
+    for path in sorted(SAMPLES.glob("*.ncu-rep*")):
+        costs = median_costs(wafer, [[*analyze, path], [wafer.program, "--help"]], 100, quiet=(1, 2))
+        ours, bare = (cost.wall for cost in costs)
+        yield f"{path.name} / --help", ours / bare, "<=", 4, f"{ours * 1e3:.1f} ms, against {bare * 1e3:.1f} ms"
 
     for name in ("2021.2_a100_full_4launches", "2024.3_rtx2060_basic"):
         path = repeated(SAMPLES / f"{name}.ncu-rep", wafer.folder / "big.ncu-rep", 10**8)

@@ -69,7 +69,8 @@ def test_hot_spots(wafer, path, has_sass):
         assert theirs["executed"] in (ours["executed"], None)  # ncu 2026 shows none for one report that has them
         assert sorted({f"{Path(line['file']).name}:{line['line']}" for line in ours["lines"]}) == theirs["lines"]
         if has_sass:
-            assert theirs["sass"].split("`")[0].split() == ours["sass"].split("`")[0].split()
+            # ncu gives a branch's target as an address, and nvdisasm as an offset.
+            assert theirs["sass"].partition("BRA")[:2] == ours["sass"].partition("BRA")[:2]
 
 
 def test_stored_source_and_ptx_are_shown_without_nvdisasm(fresh, tmp_path):

@@ -152,7 +152,11 @@ const cuda::Cubin* ReportFile::cubin(std::uint64_t reference) const {
   cubin_.reset();
   for (auto [source, end] = sources_.equal_range(reference); source != end && !cubin_; ++source) {
     try {
-      cubin_ = std::make_unique<cuda::Cubin>(std::string(find_field(read(source->second), kCubin).bytes()), path_);
+      std::string message = read(source->second);
+      const std::string_view code = find_field(message, kCubin).bytes();
+      if (code.empty()) continue;
+      message.erase(0, static_cast<std::size_t>(code.data() - message.data())).resize(code.size());
+      cubin_ = std::make_unique<cuda::Cubin>(std::move(message), path_);
     } catch (const protozero::exception&) {
     } catch (const Error&) {
     }
