@@ -83,6 +83,8 @@ units:
   - ["*bytes*per_second", "byte/s"]
   - ["*sectors*per_second", "sector/s"]
   - ["*per_second", "1/s"]
+  - ["*__warps_*per_cycle*", warp]
+  - ["*__maximum_warps*", warp]
   - ["*per_cycle*", "1/cycle"]
   - ["*peak_sustained", "1/cycle"]
   - ["device__*", ""]

@@ -1,7 +1,7 @@
 """The speed figures, each a ratio within one run. docs/performance.md says what they mean.
 
-Usage: run.py [help] [warm] [calibration] [memory] [transfer] [remote] [native] [baseline] [trace] [ncu]
-[kernelbench].
+Usage: run.py [help] [warm] [calibration] [memory] [transfer] [remote] [native] [baseline] [trace] [report]
+[ncu] [kernelbench].
 The last takes half an hour, and runs only when named. The exit status is 1 if a figure misses its goal.
 """
 
@@ -23,7 +23,7 @@ from kernels import bench_kernelbench, bench_native  # noqa: E402
 from profiles import bench_ncu  # noqa: E402
 from remote import bench_remote, bench_transfer  # noqa: E402
 from timing import median_seconds  # noqa: E402
-from tracing import bench_trace  # noqa: E402
+from tracing import bench_report, bench_trace  # noqa: E402
 
 PRODUCTS = """
 def generate_input(n, seed):
@@ -141,6 +141,7 @@ def main():
         "native": bench_native,
         "baseline": bench_baseline,
         "trace": bench_trace,
+        "report": bench_report,
         "ncu": bench_ncu,
         "kernelbench": bench_kernelbench,
     }

@@ -25,14 +25,20 @@ def tile(path, megabytes):
     return json.loads(subprocess.check_output([sys.executable, HERE / "tile_trace.py", SAMPLE, path, str(megabytes)]))
 
 
+def prepare(wafer):
+    """Gives the baseline, and the facts of the trace of 300 MB by its path, plain and gzipped."""
+    baseline = wafer.folder / "pass"
+    flags = ["-O2", "-march=native", "-std=c++20"]
+    subprocess.run(["g++", *flags, HERE / "simdjson_pass.cpp", "-lsimdjson", "-o", baseline], check=True)
+    return baseline, {path: tile(path, 300) for path in (wafer.folder / "big.json", wafer.folder / "big.json.gz")}
+
+
 def bench_trace(wafer):
     if not SAMPLE.exists():
         print(f"skipped: the trace benchmark needs {SAMPLE}")
         return
-    plain, packed, huge, baseline = (wafer.folder / name for name in ("big.json", "big.json.gz", "huge.json", "pass"))
-    flags = ["-O2", "-march=native", "-std=c++20"]
-    subprocess.run(["g++", *flags, HERE / "simdjson_pass.cpp", "-lsimdjson", "-o", baseline], check=True)
-    made = {plain: tile(plain, 300), packed: tile(packed, 300)}
+    baseline, made = prepare(wafer)
+    plain, packed, huge = *made, wafer.folder / "huge.json"
     size = made[plain]["bytes"]
 
     def query(path, sql=TOP):
@@ -56,28 +62,6 @@ def bench_trace(wafer):
         )
         yield f"{name}: peak memory / size", cost.peak_bytes / size, "<=", 0.6, f"{cost.peak_bytes / 1e6:.0f} MB"
 
-    report = [wafer.program, "trace", "report"]
-    bare, *costs = median_costs(wafer, [[baseline, plain], [*report, plain], [*report, packed]], 9)
-    for name, cost, goal in zip(("300 MB", "300 MB gzipped"), costs, (1.5, 1.5), strict=True):
-        detail = f"{cost.cpu:.2f} s, against {bare.cpu:.2f} s; {cost.peak_bytes / 1e6:.0f} MB"
-        yield f"report on {name}: CPU time / simdjson's", cost.cpu / bare.cpu, "<=", goal, detail
-
-    first, second = wafer.folder / "first.json", wafer.folder / "second.json"
-    tile(first, 1000), tile(second, 1020)
-    one, both = median_costs(wafer, [[*report, first], [wafer.program, "compare", "analyze", first, second]], 5)
-    detail = ", against ".join(f"{cost.wall:.2f} s and {cost.peak_bytes / 1e6:.0f} MB" for cost in (both, one))
-    yield "comparing two traces of 1 GB / the report on one", both.wall / one.wall, "<=", 2.5, detail
-    first.unlink(), second.unlink()
-
-    ranks = [wafer.folder / f"ranks-{count}" for count in (2, 64)]
-    for folder, count in zip(ranks, (2, 64), strict=True):
-        folder.mkdir()
-        for rank in range(count):
-            (folder / f"{rank}.json.gz").symlink_to(SAMPLE)
-    few, many = median_costs(wafer, [[*report, folder, "--top=1"] for folder in ranks], 1, quiet=(1, 2))
-    detail = f"{many.peak_bytes / 1e6:.0f} MB, against {few.peak_bytes / 1e6:.0f} MB"
-    yield "memory for 64 ranks / for 2", many.peak_bytes / few.peak_bytes, "<=", 1.5, detail
-
     made[huge] = tile(huge, 3000)
     for name, sql in {"top kernels": TOP, **{f"join on {key}": sql for key, sql in JOINS.items()}}.items():
         if sql != TOP:
@@ -99,3 +83,31 @@ def bench_trace(wafer):
             f"{large.peak_bytes / 1e6:.0f} MB",
         )
     huge.unlink()
+
+
+def bench_report(wafer):
+    if not SAMPLE.exists():
+        print(f"skipped: the report benchmark needs {SAMPLE}")
+        return
+    baseline, (plain, packed) = prepare(wafer)
+    report = [wafer.program, "trace", "report"]
+    bare, *costs = median_costs(wafer, [[baseline, plain], [*report, plain], [*report, packed]], 9)
+    for name, cost, goal in zip(("300 MB", "300 MB gzipped"), costs, (1.5, 1.5), strict=True):
+        detail = f"{cost.cpu:.2f} s, against {bare.cpu:.2f} s; {cost.peak_bytes / 1e6:.0f} MB"
+        yield f"report on {name}: CPU time / simdjson's", cost.cpu / bare.cpu, "<=", goal, detail
+
+    first, second = wafer.folder / "first.json", wafer.folder / "second.json"
+    tile(first, 1000), tile(second, 1020)
+    one, both = median_costs(wafer, [[*report, first], [wafer.program, "compare", "analyze", first, second]], 5)
+    detail = ", against ".join(f"{cost.wall:.2f} s and {cost.peak_bytes / 1e6:.0f} MB" for cost in (both, one))
+    yield "comparing two traces of 1 GB / the report on one", both.wall / one.wall, "<=", 2.5, detail
+    first.unlink(), second.unlink()
+
+    ranks = [wafer.folder / f"ranks-{count}" for count in (2, 64)]
+    for folder, count in zip(ranks, (2, 64), strict=True):
+        folder.mkdir()
+        for rank in range(count):
+            (folder / f"{rank}.json.gz").symlink_to(SAMPLE)
+    few, many = median_costs(wafer, [[*report, folder, "--top=1"] for folder in ranks], 1, quiet=(1, 2))
+    detail = f"{many.peak_bytes / 1e6:.0f} MB, against {few.peak_bytes / 1e6:.0f} MB"
+    yield "memory for 64 ranks / for 2", many.peak_bytes / few.peak_bytes, "<=", 1.5, detail

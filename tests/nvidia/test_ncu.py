@@ -105,7 +105,7 @@ def test_kernels_and_findings_are_ranked_by_time(wafer):
     ]
     for words, ids in ((("-k", "GEMM"), [1, 2]), (("-k", "gemm<1>", "-l", "0-1"), [1]), (("-l", "2,0"), [0, 2])):
         assert [one["id"] for one in analyze(wafer, content, *words)["kernels"]] == ids
-    for words in (("-k", "nope"), ("-l", "3"), ("-l", "1-"), ("-l", "x")):
+    for words in (("-k", "nope"), ("-l", "0,3"), ("-l", "1-"), ("-l", "x")):
         assert wafer.json("nvidia", "ncu", "analyze", "trace", *words)["exit"] == 2
 
 
@@ -166,6 +166,13 @@ def test_damage_never_crashes(wafer, changes):
 def test_anything_else_is_refused_with_the_reason(wafer, content, message):
     found = wafer.json("nvidia", "ncu", "analyze", save(wafer, content))
     assert (found["exit"], message in found["error"]["message"]) == (2, True), found
+
+
+def test_a_failed_launch_cures_nothing_and_passes_no_gate(wafer):
+    a = save(wafer, report(launch(global_sectors=800)), "a")
+    b = save(wafer, report(launch(blocks=0, duration_ns=None)), "b")
+    assert answer(wafer, "nvidia", "ncu", "diff", a, b)["operations"][0]["findings_gone"] == []
+    assert wafer.json("compare", "analyze", a, b, "--fail-above", 5)["exit"] == 2
 
 
 def test_a_diff_says_what_changed_and_which_findings_came_and_went(wafer):

@@ -30,6 +30,7 @@ extern "C" __global__ void wide(const float4* x, float4* y) {
   y[threadIdx.x] = tile[SIZE - 1 - threadIdx.x];
 }
 __global__ void sloppy(const float* x, float* y) { y[threadIdx.x] = 0.1 * (x[0] + x[9] + x[99] + x[threadIdx.x]); }
+__global__ void sine(float* x) { x[0] = sinf(x[0]); }
 __global__ void __launch_bounds__(1024) hungry(volatile float* x) {
   float kept[200];
 #pragma unroll
@@ -135,6 +136,7 @@ def test_source_gives_resources_widths_tensor_instructions_and_lines(wafer, arch
     assert (load["line"], load["source"], load["ptx"][:9]) == (4, "tile[threadIdx.x] = x[threadIdx.x];", "ld.global")
     assert found["product"]["tensor_instructions"][0]["name"].startswith("HMMA.16816")
     kinds = {name: [finding["kind"] for finding in kernel["findings"]] for name, kernel in found.items()}
+    assert ("fp64" in kinds["sine"], kinds["product"]) == (False, [])
     assert (kinds["wide"], kinds["sloppy"], kinds["hungry"][0]) == ([], ["fp64", "narrow_loads"], "local_memory")
 
 

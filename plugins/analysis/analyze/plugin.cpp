@@ -60,7 +60,7 @@ std::optional<double> parse_percent(const std::string& typed) {
 // A gate that cannot tell must not pass.
 void apply_gate(Result& result, double limit) {
   const auto change = number(result.data, "change_pct");
-  if (!change) throw input_error("--fail-above needs a time above 0 in both profiles");
+  if (!change) throw input_error("--fail-above has nothing to compare: the profiles share no work with a time above 0");
   result.failed = *change > limit;
   result.data["gate"] = Object{{"fail_above_pct", limit}, {"passed", !result.failed}};
   result.report =

@@ -12,7 +12,7 @@ std::vector<Layer> read_layers(const Context& context, const std::string& name) 
   if (std::error_code unreadable; !std::filesystem::exists(theirs, unreadable)) return layers;
   Json document = context.read_document(theirs);
   if (document.is_null()) return layers;
-  if (member(document, "version") != 1) throw input_error(theirs.string() + ": expected 'version: 1'");
+  if (plain(member(document, "version")) != "1") throw input_error(theirs.string() + ": expected 'version: 1'");
   layers.push_back({theirs, std::move(document)});
   return layers;
 }

@@ -114,6 +114,8 @@ void report_profile(Report& report, const Json& result) {
         {Tone::neutral,
          fmt::format("No profiler reads the counters of this {}, so there is only a trace.", is_cpu ? "CPU" : "GPU")});
   report.findings(findings, fmt::format("Profile of case '{}'", text(profile, "case")));
+  if (is_trace && items(profile, "kernels").empty())
+    report.paragraph("The trace shows no kernel and no operator of PyTorch's.");
   add_top(report, items(profile, "kernels"), kShownKernels, "One call, under " + text(profile, "tool"),
           {"Time", "Count", is_cpu ? "Operator" : "Kernel"}, [](const Json& row) {
             return Report::Row{time_of(row, "total_ns"), member(row, "count"), name_cell(member(row, "name"))};

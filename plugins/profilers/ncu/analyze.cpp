@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <charconv>
-#include <cmath>
 #include <protozero/exception.hpp>
 #include <set>
 
@@ -10,11 +9,13 @@
 #include "hot_spots.hpp"
 #include "names.hpp"
 #include "overview.hpp"
+#include "ranking.hpp"
 
 namespace wafer::ncu {
 namespace {
 
-constexpr std::size_t kMaxFindings = 3;
+/// The size of the stack frame, by cubin and function.
+using Stacks = std::map<std::pair<std::uint64_t, std::string>, std::optional<std::int64_t>>;
 
 class Selection {
  public:
@@ -31,6 +32,13 @@ class Selection {
           throw usage_error(fmt::format("--launch takes numbers from 0, as in 3 or 0,2-5, but got '{}'", list));
         ranges_.emplace_back(first, last);
       }
+    }
+  }
+
+  void check(std::size_t count) const {
+    for (const auto& range : ranges_) {
+      if (range.first >= count)
+        throw usage_error(fmt::format("there is no launch {}, but only 0 to {}", range.first, count - 1));
     }
   }
 
@@ -85,104 +93,16 @@ Array choose_sections(const Launch& launch, const Knowledge& knowledge, const st
                     fmt::format("It has: {}.", fmt::join(known, ", ")));
 }
 
-// The costliest first. Each names its longest launch, which is the one that is shown in full.
-Array group_launches(const Array& launches) {
-  std::map<std::string, std::vector<const Json*>> by_name;
-  double all = 0;
-  for (const Json& launch : launches) {
-    by_name[text(launch, "mangled_name") + text(launch, "name")].push_back(&launch);
-    all += number(launch, "duration_us").value_or(0);
+// A cubin may be larger than all the rest, so it is read only if the kernel may use its stack.
+Object describe_launch(const Launch& launch, const Knowledge& knowledge, Stacks& stacks) {
+  Json row = make_overview(launch, knowledge);
+  if (number(row, "local_accesses") != 0 && number(row, "grid_size") > 0) {
+    const auto [stack, is_new] = stacks.try_emplace({launch.source, launch.mangled_name});
+    const cuda::Cubin* cubin = is_new ? launch.file().cubin(launch.source) : nullptr;
+    if (const auto* function = cubin ? cubin->find(launch.mangled_name) : nullptr)
+      stack->second = function->stack_bytes;
+    if (stack->second) row.at("stack_bytes") = *stack->second;
   }
-  Array groups;
-  for (auto& [key, same] : by_name) {
-    std::ranges::sort(same, {}, [](const Json* launch) {
-      return std::pair(number(*launch, "duration_us"), -*number(*launch, "id"));
-    });
-    std::vector<double> times;
-    double total = 0;
-    for (const Json* launch : same) {
-      if (number(*launch, "duration_us")) total += times.emplace_back(*number(*launch, "duration_us"));
-    }
-    const auto timed = [&](double value) { return times.empty() ? Json() : or_null(value); };
-    groups.push_back(Object{
-        {"name", member(*same.back(), "name")},
-        {"count", same.size()},
-        {"total_us", timed(total)},
-        {"median_us", times.empty() ? Json() : Json((times[times.size() / 2] + times[(times.size() - 1) / 2]) / 2)},
-        {"share_pct", timed(100 * total / all)},
-        {"longest_launch", member(*same.back(), "id")}});
-  }
-  std::ranges::sort(groups, {}, [](const Json& group) {
-    return std::pair(-number(group, "total_us").value_or(-1), number(group, "longest_launch"));
-  });
-  return groups;
-}
-
-// By the time that they would save over all launches. The costliest kernel always has its say, and a kind that
-// has been named comes again only if there is nothing else.
-Array rank_findings(const Array& launches, const Json& hottest) {
-  struct Sum {
-    double saving = 0, longest = -1;
-    Json finding;
-  };
-  std::map<std::pair<std::string, std::string>, Sum> sums;
-  std::map<std::string, double> totals;
-  Json leading;
-  double all = 0;
-  for (const Json& launch : launches) {
-    const double us = number(launch, "duration_us").value_or(0);
-    all += us;
-    totals[text(launch, "name")] += us;
-    for (const Json& finding : items(launch, "findings")) {
-      Sum& sum = sums[{text(launch, "name"), text(finding, "kind")}];
-      sum.saving += us * number(finding, "gain_pct").value_or(0) / 100;
-      if (us <= sum.longest) continue;
-      sum.longest = us;
-      (sum.finding = finding)
-          .as_object()
-          .insert({{"kernel", member(launch, "name")}, {"launch", member(launch, "id")}});
-    }
-    if (member(launch, "id") == member(hottest, "longest_launch") && !items(launch, "findings").empty())
-      leading = member(items(launch, "findings").front(), "kind");
-  }
-  std::vector<std::pair<double, Json>> order;
-  for (auto& [key, sum] : sums) {
-    const bool is_hottest = key.first == text(hottest, "name"), has_gain = number(sum.finding, "gain_pct").has_value();
-    sum.finding.as_object()["saving_us"] = has_gain && all > 0 ? Json(sum.saving) : Json();
-    if (has_gain && totals[key.first] > 0)
-      sum.finding.at("gain_pct") = or_null(std::round(100 * sum.saving / totals[key.first]));
-    if (is_hottest || sum.saving >= all / 100)
-      order.emplace_back(is_hottest && !has_gain && leading == Json(key.second) ? INFINITY : sum.saving, sum.finding);
-  }
-  std::ranges::sort(order, std::greater(),
-                    [](const auto& entry) { return std::pair(entry.first, number(entry.second, "gain_pct")); });
-  Array ranked;
-  std::set<std::string> kinds;
-  std::set<std::size_t> chosen;
-  for (const bool may_repeat : {false, true}) {
-    for (std::size_t i = 0; i < order.size() && chosen.size() < kMaxFindings; ++i) {
-      if (kinds.insert(text(order[i].second, "kind")).second || may_repeat) chosen.insert(i);
-    }
-  }
-  for (const std::size_t i : chosen) ranked.push_back(std::move(order[i].second));
-  return ranked;
-}
-
-Array recommend(const Array& findings) {
-  Array lines;
-  for (const Json& finding : findings) {
-    if (lines.size() < kMaxFindings) lines.emplace_back(finding_text(finding) + " " + text(finding, "advice"));
-  }
-  return lines;
-}
-
-Object describe_launch(const Launch& launch, const Knowledge& knowledge,
-                       std::map<std::pair<std::uint64_t, std::string>, std::optional<std::int64_t>>& stacks) {
-  const auto [stack, is_new] = stacks.try_emplace({launch.source, launch.mangled_name});
-  const cuda::Cubin* cubin = is_new ? launch.file().cubin(launch.source) : nullptr;
-  if (const auto* function = cubin ? cubin->find(launch.mangled_name) : nullptr) stack->second = function->stack_bytes;
-
-  Json row = make_overview(launch, knowledge, stack->second);
   const Array findings = diagnose(launch, knowledge, row);
   Json gain;
   for (const Json& finding : findings) gain = gain.is_null() ? member(finding, "gain_pct") : gain;
@@ -197,13 +117,14 @@ Object read_report(const Context& context, const std::string& path, const Json& 
   const Selection selection(options);
   const Knowledge knowledge(context);
   ReportFile file(context, path);
+  selection.check(file.launch_count());
   const std::vector<std::string> patterns =
       flag(options, "all-metrics") ? std::vector<std::string>{"*"} : texts(options, "metric");
 
   Array launches;
   Object units;
   std::set<std::string> names;
-  std::map<std::pair<std::uint64_t, std::string>, std::optional<std::int64_t>> stacks;
+  Stacks stacks;
   std::size_t damaged = 0, nameless = 0, unmeasured = 0;
   for (std::size_t index = 0; index < file.launch_count(); ++index) {
     if (context.cancelled()) throw interruption();
@@ -225,9 +146,8 @@ Object read_report(const Context& context, const std::string& path, const Json& 
   }
   if (launches.empty() && damaged > 0) throw input_error(fmt::format("the launches of {} are damaged", path));
   if (launches.empty()) {
-    throw usage_error(
-        fmt::format("none of the {} launches in {} is selected", file.launch_count(), path),
-        names.empty() ? "Launches count from 0." : fmt::format("Its kernels: {}.", fmt::join(names, ", ")));
+    throw usage_error(fmt::format("none of the {} launches in {} is selected", file.launch_count(), path),
+                      fmt::format("Its kernels: {}.", fmt::join(names, ", ")));
   }
   if (damaged > 0) file.warnings().push_back(fmt::format("launches are damaged, and are left out: {}", damaged));
   if (unmeasured > 0)

@@ -19,6 +19,8 @@ constexpr double kAtRoof = 0.8;
 // Below this on every unit, a kernel is bound by latency.
 constexpr double kIdle = 0.6;
 constexpr double kWorthwhile = 0.03;
+// ncu gives smaller speedups than this to nearly every kernel.
+constexpr double kNotableSpeedup = 0.1;
 constexpr double kLikely = 0.5;
 constexpr double kWarp = 32;
 // A warp that reads 16 bytes for each thread needs this many sectors, so more is waste whatever the width.
@@ -115,17 +117,19 @@ class Diagnosis {
   }
 
   void spills() {
-    const char* advice =
-        "Keep fewer values alive at once, index arrays only by constants, or allow more registers with "
-        "__launch_bounds__.";
+    const bool has_room = f("registers") < 255 && (f("registers") + 8) * own("block_size") <= f("sm_registers");
+    const std::string advice = fmt::format("Keep fewer values alive at once, index arrays only by constants, or {}.",
+                                           has_room ? "allow more registers with __launch_bounds__"
+                                                    : "give each thread less work or each block fewer threads");
     const double share = own("local_accesses") / f("instructions");
     const double local = f("local_load_sectors") + f("local_store_sectors");
+    const double traffic = local / (local + f("load_sectors") + f("store_sectors"));
     if (share >= 0.01) {
-      add("spills",
-          std::fmax(share, local / (local + f("load_sectors") + f("store_sectors")) * kLikely * memory_weight()),
-          "values are spilled to local memory",
-          fmt::format("{:.1f}% of its instructions access local memory, with {} registers per thread.", 100 * share,
-                      f("registers")),
+      const std::string more =
+          std::isnan(traffic) ? "" : fmt::format(" That is {:.0f}% of its traffic through L1.", 100 * traffic);
+      add("spills", std::fmax(share, traffic * kLikely * memory_weight()), "values are spilled to local memory",
+          fmt::format("With {} registers per thread, {:.1f}% of its instructions access local memory.{}",
+                      f("registers"), 100 * share, more),
           advice);
     } else if (std::isnan(share) && own("stack_bytes") > 0 && f("registers") >= 128) {
       add("spills", 0.05, "values may be spilled to local memory",
@@ -246,7 +250,7 @@ class Diagnosis {
         continue;
       }
       // Where our own test had its figures and found nothing, only a saving of the whole time can overrule it.
-      if ((!mapped.empty() && !is_global) || own("grid_size") < f("sms")) continue;
+      if ((!mapped.empty() && !is_global) || own("grid_size") < f("sms") || speedup < kNotableSpeedup) continue;
       const std::string words = text(rule, "text");
       const std::size_t end = std::min(words.find(". "), words.size() - 1) + 1;
       add(kind, kLikely * std::min(speedup * (is_global ? 1 : kLikely), headroom()),

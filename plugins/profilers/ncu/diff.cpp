@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include <fmt/ranges.h>
 #include <wafer/figure.hpp>
@@ -13,6 +14,7 @@ namespace {
 
 // A figure that moves less than this share has not changed.
 constexpr double kNoise = 0.02;
+constexpr const char* kLastWay = "the only one left";
 
 struct Figure {
   const char *key, *label, *unit;
@@ -49,6 +51,7 @@ std::vector<Kernel> list_kernels(const Json& report) {
 
 Array only_in(const Json& launch, const Json& other) {
   Array findings;
+  if (!number(launch, "duration_us") || !number(other, "duration_us")) return findings;
   for (const Json& finding : items(launch, "findings")) {
     const auto is_same = [&](const Json& theirs) { return member(theirs, "kind") == member(finding, "kind"); };
     if (std::ranges::none_of(items(other, "findings"), is_same)) findings.push_back(finding);
@@ -101,8 +104,8 @@ Array pair_kernels(std::vector<Kernel>& a, std::vector<Kernel>& b) {
   const auto unpaired = [](const std::vector<Kernel>& side) {
     return std::ranges::count(side, false, &Kernel::is_paired);
   };
-  for (const std::string way : {"name", "function", "the only one left"}) {
-    if (way.starts_with("the") && (unpaired(a) != 1 || unpaired(b) != 1)) break;
+  for (const std::string way : {"name", "function", kLastWay}) {
+    if (way == kLastWay && (unpaired(a) != 1 || unpaired(b) != 1)) break;
     for (Kernel& left : a) {
       const auto right = std::ranges::find_if(b, [&](const Kernel& other) {
         return !left.is_paired && !other.is_paired && member(*left.typical, way) == member(*other.typical, way);
@@ -117,20 +120,21 @@ Array pair_kernels(std::vector<Kernel>& a, std::vector<Kernel>& b) {
 
 Report present_diff(const Json& data, double before, double after, std::size_t top) {
   Report report;
+  const auto is_timed = [](const Json& pair) { return number(pair, "change_pct").has_value(); };
   const auto change = number(data, "change_pct");
   if (!change) {
-    report.headline(Tone::warning, "NO MATCH",
-                    "The reports share no timed kernel. --launch-a and --launch-b choose one of each.");
+    report.headline(Tone::warning, "NO MATCH", "No kernel has a time in both reports.");
   } else {
-    report.headline(
-        after < before   ? Tone::good
-        : after > before ? Tone::warning
-                         : Tone::neutral,
-        after < before   ? "FASTER"
-        : after > before ? "SLOWER"
-                         : "SAME",
-        fmt::format("B takes {}, against {} in A ({:+.1f}%), for one launch of {}", time_text(after), time_text(before),
-                    *change, counted(static_cast<double>(items(data, "operations").size()), "kernel")));
+    report.headline(after < before   ? Tone::good
+                    : after > before ? Tone::warning
+                                     : Tone::neutral,
+                    after < before   ? "FASTER"
+                    : after > before ? "SLOWER"
+                                     : "SAME",
+                    fmt::format("B takes {}, against {} in A ({:+.1f}%), for one launch of {}", time_text(after),
+                                time_text(before), *change,
+                                counted(static_cast<double>(std::ranges::count_if(items(data, "operations"), is_timed)),
+                                        "kernel")));
   }
   std::size_t shown = 0;
   for (const Json& pair : items(data, "operations")) {
@@ -183,7 +187,14 @@ Result diff(const Context& context, const Json& request) {
     if (!flag(pair, "same_sections") && warnings.empty())
       warnings.emplace_back(
           "the reports have different sections, so a finding may have come or gone only for that reason");
-    if (!number(pair, "change_pct")) continue;
+    const std::string name = brief_name(text(pair, "name"));
+    if (text(pair, "matched_by") == kLastWay)
+      warnings.emplace_back(fmt::format("{} and {} are paired only because no others are left",
+                                        brief_name(text(member(pair, "a"), "name")), name));
+    if (!number(pair, "change_pct")) {
+      warnings.emplace_back(name + " has no time on one side, and is not counted");
+      continue;
+    }
     before += *number(member(pair, "a"), "median_ns");
     after += *number(member(pair, "b"), "median_ns");
   }

@@ -56,10 +56,10 @@ void ReportFile::open(const Context& context) {
   std::string piece;
   content.append_to(piece, kMagic.size());
   if (piece != kMagic) {
-    throw input_error(!content.damage().empty()
-                          ? content.damage()
-                          : path_ + (piece.empty() ? " is empty" : " is not a report of Nsight Compute"),
-                      "It takes a .ncu-rep or .ncu-repz file. 'wafer analyze' recognises other profiles.");
+    throw input_error(
+        !content.damage().empty() ? content.damage()
+                                  : path_ + (piece.empty() ? " is empty" : " is not a report of Nsight Compute"),
+        "It takes a .ncu-rep or .ncu-repz file; unpack an archive first. 'wafer analyze' recognises other profiles.");
   }
   if (content.is_plain()) {
     file_ = Descriptor(::open(path_.c_str(), O_RDONLY | O_CLOEXEC));

@@ -132,7 +132,7 @@ Json or_null(double value) {
   return value == std::trunc(value) && std::abs(value) < 0x1p53 ? Json(static_cast<std::int64_t>(value)) : Json(value);
 }
 
-Object make_overview(const Launch& launch, const Knowledge& knowledge, std::optional<std::int64_t> stack_bytes) {
+Object make_overview(const Launch& launch, const Knowledge& knowledge) {
   const Overview f(launch, knowledge);
   const Json gpu = launch.value("device__attribute_display_name");
   Object row{{"id", launch.index},
@@ -146,7 +146,7 @@ Object make_overview(const Launch& launch, const Knowledge& knowledge, std::opti
              {"nvtx", launch.nvtx()},
              {"grid", launch.grid},
              {"block", launch.block},
-             {"stack_bytes", stack_bytes ? Json(*stack_bytes) : Json()}};
+             {"stack_bytes", nullptr}};
   const std::pair<const char*, double> figures[] = {
       {"grid_size", product(launch.grid)},
       {"block_size", product(launch.block)},

@@ -4,8 +4,8 @@
 
 namespace wafer::ncu {
 
-/// The figures of a launch that docs/ncu.md lists. `stack_bytes` is from its cubin.
-Object make_overview(const Launch& launch, const Knowledge& knowledge, std::optional<std::int64_t> stack_bytes);
+/// The figures of a launch that docs/ncu.md lists.
+Object make_overview(const Launch& launch, const Knowledge& knowledge);
 
 /// What to look at, with the greatest likely gain first: {"kind", "title", "evidence", "advice", "gain_pct", "from"}.
 Array diagnose(const Launch& launch, const Knowledge& knowledge, const Json& overview);

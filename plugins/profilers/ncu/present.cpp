@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cctype>
 #include <filesystem>
+#include <map>
 
 #include <fmt/ranges.h>
 #include <wafer/figure.hpp>
@@ -15,12 +16,13 @@ namespace wafer::ncu {
 namespace {
 
 constexpr std::size_t kKernelsInFull = 3;
+constexpr const char* kMissing = "not collected";
 
 Json percent(const Json& row, const char* key) {
   return number(row, key) ? roofline::percent(member(row, key)) : quantity({}, "%");
 }
 std::string percent_text(const Json& row, const char* key) {
-  return number(row, key) ? text(percent(row, key), "brief") : "not collected";
+  return number(row, key) ? text(percent(row, key), "brief") : kMissing;
 }
 Json micros(const Json& row, const char* key) {
   return quantity(number(row, key) ? Json(*number(row, key) * 1e3) : Json(), "ns");
@@ -39,67 +41,78 @@ Json metric_cell(const Json& value) {
   return value.is_double() ? Object{{"value", value}, {"brief", fmt::format("{:.2f}", value.get_double())}} : value;
 }
 
-void add_figures(Report& report, const Json& launch, const std::string& title) {
+std::string launch_text(const Json& launch) {
+  const auto waves = number(launch, "waves_per_sm");
+  return fmt::format("grid {}, block {}{}", plain(member(launch, "grid")), plain(member(launch, "block")),
+                     waves ? fmt::format(", {:.2f} waves", *waves) : "");
+}
+
+std::string occupancy_text(const Json& launch) {
   const Json& limits = member(launch, "occupancy");
-  const Json& roof = member(launch, "roofline");
-  const std::string shrink = cuda::describe_shrinking(limits);
-  std::vector<std::string> stalls, resources;
-  for (const Json& stall : items(launch, "stalls")) {
-    if (number(stall, "share_pct") >= 5)
-      stalls.push_back(fmt::format("{} {:.0f}%", text(stall, "reason"), *number(stall, "share_pct")));
-  }
-  if (number(launch, "registers_per_thread"))
-    resources.push_back(plain(member(launch, "registers_per_thread")) + " registers");
-  if (const auto bytes = number(launch, "shared_bytes")) resources.push_back(size_text(*bytes) + " of shared memory");
-  const auto stack = number(launch, "stack_bytes"), local = number(launch, "local_accesses");
+  std::string achieved = percent_text(launch, "achieved_occupancy_pct");
+  if (limits.is_null()) return achieved;
+  std::string most =
+      fmt::format("at most {}, limited by {}", percent_text(limits, "theoretical_pct"), cuda::describe_limit(limits));
+  return number(launch, "achieved_occupancy_pct") ? fmt::format("{} of {}", achieved, most) : most;
+}
+
+std::string resources_text(const Json& launch) {
+  const auto registers = number(launch, "registers_per_thread"), bytes = number(launch, "shared_bytes");
+  return registers && bytes ? fmt::format("{} registers, {} of shared memory", *registers, size_text(*bytes))
+                            : kMissing;
+}
+
+std::string spills_text(const Json& launch) {
+  const auto stack = number(launch, "stack_bytes"), accesses = number(launch, "local_accesses");
+  if (accesses.value_or(stack.value_or(1)) == 0) return "none";
   const std::string frame = stack ? "a stack frame of " + size_text(*stack) : "";
-  const std::string place =
-      roof.is_null() ? "not collected"
-      : !(number(roof, "achieved_tflops") > 0)
-          ? "it has no FP32 or FP64 arithmetic"
-          : fmt::format(
-                "{} {} TFLOPS at {} FLOP/byte, {} of the {} roof{}", rounded(*number(roof, "achieved_tflops")),
-                text(roof, "dtype"),
-                number(roof, "arithmetic_intensity") ? rounded(*number(roof, "arithmetic_intensity")) : "unbounded",
-                percent_text(roof, "pct_of_roofline"), text(roof, "bound"),
-                number(launch, "tensor_pipe_pct") >= 1 ? ", without the tensor cores' work" : "");
-  report.fields(
-      {{"Duration", micros(launch, "duration_us")},
-       {"Launch",
-        Json(fmt::format(
-            "grid {}, block {}{}", plain(member(launch, "grid")), plain(member(launch, "block")),
-            number(launch, "waves_per_sm") ? fmt::format(", {:.2f} waves", *number(launch, "waves_per_sm")) : ""))},
-       {"NVTX", text_or_null(fmt::format("{}", fmt::join(texts(launch, "nvtx"), " > ")))},
-       {"Compute",
-        with_words(
-            percent(launch, "compute_throughput_pct"),
-            number(launch, "tensor_pipe_pct") >= 1 ? ", tensor cores " + percent_text(launch, "tensor_pipe_pct") : "")},
-       {"Memory",
-        with_words(percent(launch, "memory_throughput_pct"),
-                   fmt::format(": DRAM {}, L2 {}, L1 {}", percent_text(launch, "dram_throughput_pct"),
-                               percent_text(launch, "l2_throughput_pct"), percent_text(launch, "l1_throughput_pct")))},
-       {"Busiest", member(member(launch, "busiest"), "name")},
-       {"Occupancy", limits.is_null()
-                         ? percent(launch, "achieved_occupancy_pct")
-                         : Json(fmt::format("{}at most {}, limited by {}",
-                                            number(launch, "achieved_occupancy_pct")
-                                                ? percent_text(launch, "achieved_occupancy_pct") + " of "
-                                                : "",
-                                            percent_text(limits, "theoretical_pct"), cuda::describe_limit(limits)))},
-       {"One more block", text_or_null(shrink.empty() ? "" : "needs " + shrink)},
-       {"Resources", text_or_null(fmt::format("{}", fmt::join(resources, ", ")))},
-       {"Spills",
-        Json(local == 0 || (!local && stack == 0) ? "none"
-             : local ? fmt::format("{:.0f} accesses to local memory{}", *local, stack ? ", with " + frame : "")
-             : stack ? frame + "; its use was not collected"
-                     : "not collected")},
-       {"Hit rates",
-        Json(number(launch, "l2_hit_rate_pct") ? fmt::format("L1 {}, L2 {}", percent_text(launch, "l1_hit_rate_pct"),
-                                                             percent_text(launch, "l2_hit_rate_pct"))
-                                               : "not collected")},
-       {"Stalls", Json(items(launch, "stalls").empty() ? "not collected" : fmt::format("{}", fmt::join(stalls, ", ")))},
-       {"Roofline", Json(place)}},
-      title);
+  if (accesses) return fmt::format("{:.0f} accesses to local memory{}{}", *accesses, stack ? ", with " : "", frame);
+  return stack ? frame + "; its use was not collected" : kMissing;
+}
+
+std::string stalls_text(const Json& launch) {
+  std::vector<std::string> parts;
+  for (const Json& stall : items(launch, "stalls")) {
+    if (parts.empty() || number(stall, "share_pct") >= 5)
+      parts.push_back(fmt::format("{} {}", text(stall, "reason"), percent_text(stall, "share_pct")));
+  }
+  return parts.empty() ? kMissing : fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string roofline_text(const Json& roof, bool uses_tensor_cores) {
+  if (roof.is_null()) return kMissing;
+  if (!(number(roof, "achieved_tflops") > 0)) return "it has no FP32 or FP64 arithmetic";
+  const auto intensity = number(roof, "arithmetic_intensity");
+  return fmt::format("{} {} TFLOPS at {} FLOP/byte, {} of the {} roof{}", rounded(*number(roof, "achieved_tflops")),
+                     text(roof, "dtype"), intensity ? rounded(*intensity) : "unbounded",
+                     percent_text(roof, "pct_of_roofline"), text(roof, "bound"),
+                     uses_tensor_cores ? ", without the tensor cores' work" : "");
+}
+
+void add_figures(Report& report, const Json& launch, const std::string& title) {
+  const auto share_of = [&](const char* key) { return percent_text(launch, key); };
+  const bool uses_tensor_cores = number(launch, "tensor_pipe_pct") >= 1;
+  const std::string tensor = uses_tensor_cores ? ", tensor cores " + share_of("tensor_pipe_pct") : "";
+  const std::string levels =
+      fmt::format(": DRAM {}, L2 {}, L1 {} of its active cycles", share_of("dram_throughput_pct"),
+                  share_of("l2_throughput_pct"), share_of("l1_throughput_pct"));
+  const std::string hits = fmt::format("L1 {}, L2 {}", share_of("l1_hit_rate_pct"), share_of("l2_hit_rate_pct"));
+  const std::string shrink =
+      number(launch, "waves_per_sm").value_or(1) < 1 ? "" : cuda::describe_shrinking(member(launch, "occupancy"));
+  report.fields({{"Duration", micros(launch, "duration_us")},
+                 {"Launch", Json(launch_text(launch))},
+                 {"NVTX", text_or_null(fmt::format("{}", fmt::join(texts(launch, "nvtx"), " > ")))},
+                 {"Compute", with_words(percent(launch, "compute_throughput_pct"), tensor)},
+                 {"Memory", with_words(percent(launch, "memory_throughput_pct"), levels)},
+                 {"Busiest", member(member(launch, "busiest"), "name")},
+                 {"Occupancy", Json(occupancy_text(launch))},
+                 {"One more block", text_or_null(shrink.empty() ? "" : "needs " + shrink)},
+                 {"Resources", Json(resources_text(launch))},
+                 {"Spills", Json(spills_text(launch))},
+                 {"Hit rates", Json(number(launch, "l2_hit_rate_pct") ? hits : kMissing)},
+                 {"Stalls", Json(stalls_text(launch))},
+                 {"Roofline", Json(roofline_text(member(launch, "roofline"), uses_tensor_cores))}},
+                title);
 }
 
 std::string place_of(const Json& row) {
@@ -229,9 +242,12 @@ Report present_report(const Json& data, const Json& options) {
                               text(data, "gpu").empty() ? "" : " on " + text(data, "gpu")));
   std::vector<Report::Finding> findings;
   for (const Json& finding : items(data, "findings")) {
-    const std::string whose = groups.size() == 1 ? ""
-                                                 : fmt::format("{}, launch {}: ", gist(text(finding, "kernel")),
-                                                               plain(member(finding, "launch")));
+    const std::int64_t others = *integer(finding, "launches") - 1;
+    const std::string kernel = groups.size() == 1 ? "" : gist(text(finding, "kernel")) + ", ";
+    const std::string whose = by_id.size() == 1
+                                  ? ""
+                                  : fmt::format("{}launch {}{}: ", kernel, plain(member(finding, "launch")),
+                                                others > 0 ? fmt::format(" and {} more", others) : "");
     findings.push_back({text(finding, "kind").ends_with("_roof") ? Tone::good : Tone::warning,
                         whose + finding_text(finding), text(finding, "advice")});
   }

@@ -126,14 +126,15 @@ Report present(const Json& data, bool lists) {
 Result analyze_command(const Context& context, const Json& arguments) {
   check_output(arguments);
   const std::string arch = text(arguments, "arch").empty() ? "" : parse_arch(context, text(arguments, "arch"));
+  const std::string family = arch.substr(0, arch.find_last_of("0123456789") + 1);
   const std::vector<std::string> wanted = texts(arguments, "kernel");
   const auto most = static_cast<std::size_t>(*integer(arguments, "top"));
   Array kernels;
   Sources sources;
-  std::set<std::string> archs;
+  std::set<std::string> archs, names;
   each_cubin(context, arguments, [&](const cuda::Cubin& cubin, const std::map<std::string, std::int64_t>& spills) {
     archs.insert(cubin.arch());
-    if (!arch.empty() && arch.substr(0, arch.find_last_of("0123456789") + 1) != cubin.arch()) return;
+    if (!arch.empty() && family != cubin.arch()) return;
     std::vector<const cuda::Cubin::Function*> chosen;
     const std::size_t first = kernels.size();
     for (const cuda::Cubin::Function& function : cubin.functions()) {
@@ -142,6 +143,7 @@ Result analyze_command(const Context& context, const Json& arguments) {
       const auto is_it = [&](const std::string& pattern) {
         return matches_part(name, pattern) || matches_part(function.name, pattern);
       };
+      if (function.is_kernel && names.size() < 10) names.insert(brief_name(name));
       if (!function.is_kernel || (!wanted.empty() && std::ranges::none_of(wanted, is_it))) continue;
       if (most == 0 || kernels.size() < most) chosen.push_back(&function);
       kernels.push_back(
@@ -161,13 +163,14 @@ Result analyze_command(const Context& context, const Json& arguments) {
       row["instructions"] = list_instructions(cubin, *chosen[i], listings[chosen[i]->name], sources);
     }
   });
-  if (kernels.empty()) {
-    throw input_error(
-        fmt::format("{} has no kernel{}{}", text(arguments, "file"),
-                    wanted.empty() ? "" : fmt::format(" named '{}'", fmt::join(wanted, "' or '")),
-                    arch.empty() ? "" : " for " + arch),
-        fmt::format("Its code is for {}. A template has none until it is instantiated.", fmt::join(archs, ", ")));
-  }
+  const std::string file = text(arguments, "file");
+  if (kernels.empty() && !names.empty())
+    throw input_error(fmt::format("{} has no kernel named '{}'", file, fmt::join(wanted, "' or '")),
+                      fmt::format("It has: {}", fmt::join(names, ", ")));
+  if (kernels.empty() && !arch.empty() && !archs.contains(family))
+    throw input_error(fmt::format("{} has no kernel for {}", file, arch),
+                      fmt::format("Its code is for {}.", fmt::join(archs, ", ")));
+  if (kernels.empty()) throw input_error(file + " has no kernel", "A template has none until it is instantiated.");
   Json data = Object{{"file", member(arguments, "file")}, {"kernels", std::move(kernels)}};
   Report report = present(data, flag(arguments, "listing") || !text(arguments, "output").empty());
   return save_output(context, {std::move(data.as_object()), std::move(report)}, arguments);

@@ -71,6 +71,7 @@ Object summarise_code(const std::map<std::uint64_t, std::string>& instructions) 
   std::map<std::string, std::int64_t> classes, opcodes, tensor;
   std::map<std::pair<std::string, int>, std::int64_t> widths;
   std::int64_t all = 0;
+  bool widens = false;
   for (const auto& [offset, line] : instructions) {
     const std::size_t start = line.starts_with('@') ? line.find(' ') + 1 : 0;
     const std::string mnemonic = line.substr(start, line.find(' ', start) - start),
@@ -78,7 +79,9 @@ Object summarise_code(const std::map<std::uint64_t, std::string>& instructions) 
     if (opcode == "NOP") continue;
     ++all;
     ++opcodes[opcode];
-    ++classes[class_of(opcode)];
+    // The compiler loads constants with this one.
+    ++classes[opcode == "HFMA2" && line.find("-RZ, RZ") != std::string::npos ? "move" : class_of(opcode)];
+    widens |= mnemonic == "F2F.F64.F32";
     if (class_of(opcode) == "tensor") ++tensor[mnemonic];
     for (const auto& [known, kind] : kAccesses) {
       if (opcode == known) ++widths[{kind, bits_of(mnemonic)}];
@@ -96,17 +99,18 @@ Object summarise_code(const std::map<std::uint64_t, std::string>& instructions) 
     findings.push_back(Object{{"kind", kind}, {"evidence", evidence}, {"advice", advice}});
   };
   if (count("local memory") > 0) {
-    add("local_memory", fmt::format("{} instructions access local memory.", count("local memory")),
-        "Keep fewer values alive at once, index arrays only by constants, or allow more registers with "
-        "__launch_bounds__.");
+    add("local_memory",
+        fmt::format("Accesses to local memory: {}. They are spills, an array indexed at run time, or in a call such as "
+                    "printf or sinf.",
+                    count("local memory")),
+        "If they are in a hot loop, keep fewer values alive at once, and index arrays only by constants.");
   }
-  if (count("FP64") > 0 && count("conversion") > 0 && opcodes.contains("F2F")) {
+  if (count("FP64") > 0 && widens) {
     add("fp64",
-        fmt::format("It converts between FP32 and FP64, for {} FP64 instruction{}.", count("FP64"),
-                    count("FP64") == 1 ? "" : "s"),
+        fmt::format("It widens FP32 to FP64, for {} FP64 instruction{}.", count("FP64"), count("FP64") == 1 ? "" : "s"),
         "If FP32 will do, write 1.0f for 1.0, and call sqrtf, expf and powf.");
   }
-  if (loads >= 4 && narrow == loads) {
+  if (loads >= 4 && narrow == loads && tensor.empty()) {
     add("narrow_loads", fmt::format("All {} global loads are of 32 bits or fewer.", loads),
         "If a thread reads neighbouring elements, load them as one aligned vector, such as a float4.");
   }

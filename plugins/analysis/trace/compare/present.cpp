@@ -60,37 +60,42 @@ class Writer {
                                  change && difference != 0 ? fmt::format(" ({:+.1f}%)", *change) : ""));
   }
 
+  struct Sums {
+    double a = 0, b = 0, a_count = 0, b_count = 0;
+  };
+
+  std::string explain(const std::string& name, const std::string& way, const Sums& sums) const {
+    const auto& [a, b, a_count, b_count] = sums;
+    const std::string amount = time_text(std::abs(b - a));
+    if (way == "unmatched")
+      return fmt::format("{} has no match in {}, and takes {} in {}.", name, b > a ? "A" : "B", amount,
+                         b > a ? "B" : "A");
+    const bool is_rest = text(items(data_, "matched_by").front(), "name") != "family";
+    std::string subject = name;
+    if (way == "family") subject = fmt::format("{} family '{}'", is_rest ? "The rest of the" : "The", name);
+    if (way == "annotation") subject = fmt::format("The range '{}'", name);
+    const std::string others = count_text(a_count) == count_text(b_count) ? "each" : "against " + count_text(a_count);
+    return fmt::format("{} takes {} {}: {} against {}, in {} calls {}.", subject, amount, b > a ? "more" : "less",
+                       time_text(b), time_text(a), count_text(b_count), others);
+  }
+
   // An operator's shapes are one reason.
   void reasons() {
-    std::map<std::pair<std::string, std::string>, std::array<double, 4>> sums;
+    std::map<std::pair<std::string, std::string>, Sums> all;
     for (const Json& row : items(data_, "matches")) {
       const std::string way = text(row, "matched_by");
-      auto& [a, b, a_count, b_count] = sums[{text(row, "name"), way.starts_with("operator") ? "operator" : way}];
-      a += each(row, "a", "total_ns");
-      b += each(row, "b", "total_ns");
-      a_count += each(row, "a", "count");
-      b_count += each(row, "b", "count");
+      Sums& sums = all[{text(row, "name"), way.starts_with("operator") ? "operator" : way}];
+      sums.a += each(row, "a", "total_ns");
+      sums.b += each(row, "b", "total_ns");
+      sums.a_count += each(row, "a", "count");
+      sums.b_count += each(row, "b", "count");
     }
     std::vector<std::pair<double, Report::Finding>> found;
-    for (const auto& [key, figures] : sums) {
-      const auto& [a, b, a_count, b_count] = figures;
-      const std::string name = brief_name(key.first);
-      const bool is_rest = text(items(data_, "matched_by").front(), "name") != "family";
-      const std::string subject = key.second == "family"
-                                      ? fmt::format("{} family '{}'", is_rest ? "The rest of the" : "The", name)
-                                  : key.second == "annotation" ? fmt::format("The range '{}'", name)
-                                                               : name;
-      const std::string counts = count_text(a_count) == count_text(b_count)
-                                     ? "in " + count_text(a_count) + " calls each"
-                                     : fmt::format("in {} calls against {}", count_text(b_count), count_text(a_count));
-      const std::string sentence =
-          key.second == "unmatched"
-              ? fmt::format("{} has no match in {}, and takes {} in {}.", name, b > a ? "A" : "B",
-                            time_text(std::abs(b - a)), b > a ? "B" : "A")
-              : fmt::format("{} takes {} {}: {} against {}, {}.", subject, time_text(std::abs(b - a)),
-                            b > a ? "more" : "less", time_text(b), time_text(a), counts);
-      found.push_back({b - a, {b > a ? Tone::warning : Tone::good, sentence}});
-    }
+    found.reserve(all.size() + 1);
+    for (const auto& [key, sums] : all)
+      found.push_back(
+          {sums.b - sums.a,
+           {sums.b > sums.a ? Tone::warning : Tone::good, explain(brief_name(key.first), key.second, sums)}});
     if (number(member(data_, "a"), "span_ns")) {
       const auto idle = [&](const char* side) { return each(data_, side, "span_ns") - each(data_, side, "busy_ns"); };
       const double more = idle("b") - idle("a");
