@@ -16,7 +16,8 @@ option(WAFER_WERROR "Treat compiler warnings as errors" OFF)
 
 # GCC 12 reports impossible overlaps in std::string concatenation (GCC bug 105329), hence -Wno-restrict.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
-                    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> $<$<BOOL:${WAFER_WERROR}>:-Werror>
+                    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> $<$<CXX_COMPILER_ID:GNU>:-Wunused-const-variable=1>
+                    $<$<BOOL:${WAFER_WERROR}>:-Werror>
                     -fPIC -ffunction-sections -fdata-sections "-ffile-prefix-map=${PROJECT_SOURCE_DIR}=.")
 # RPATH, unlike RUNPATH, also covers the libraries that a bundled library needs.
 add_link_options(LINKER:--gc-sections LINKER:--as-needed LINKER:--disable-new-dtags)

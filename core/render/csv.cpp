@@ -18,13 +18,13 @@ std::string draw_cell(const Json& cell) {
   return '"' + boost::replace_all_copy(content, "\"", "\"\"") + '"';
 }
 
-std::string draw_row(const Array& cells) {
+std::string csv_row(const Array& cells) {
   std::string out;
   for (const Json& cell : cells) out += (&cell == cells.begin() ? "" : ",") + draw_cell(cell);
   return out + "\n";
 }
 
-std::string draw_table(const Json& block) {
+std::string csv_table(const Json& block) {
   Array header = items(block, "columns");
   for (std::size_t i = 0; i < header.size(); ++i) {
     for (const Json& row : items(block, "rows")) {
@@ -34,18 +34,18 @@ std::string draw_table(const Json& block) {
       }
     }
   }
-  std::string out = draw_row(header);
-  for (const Json& row : items(block, "rows")) out += draw_row(row.as_array());
+  std::string out = csv_row(header);
+  for (const Json& row : items(block, "rows")) out += csv_row(row.as_array());
   return out;
 }
 
 std::string draw_fields(const Array& blocks) {
   std::string out = "Field,Value,Unit\n";
   for (const Json& block : blocks) {
-    if (!member(block, "text").is_null()) out += draw_row({member(block, "word"), member(block, "text"), nullptr});
+    if (!member(block, "text").is_null()) out += csv_row({member(block, "word"), member(block, "text"), nullptr});
     if (text(block, "type") != "fields") continue;
     for (const Json& item : items(block, "items")) {
-      out += draw_row({member(item, "label"), member(item, "value"), member(member(item, "value"), "unit")});
+      out += csv_row({member(item, "label"), member(item, "value"), member(member(item, "value"), "unit")});
     }
   }
   return out;
@@ -56,7 +56,7 @@ std::string draw_fields(const Array& blocks) {
 std::string render_csv(const Array& blocks) {
   std::string out;
   for (const Json& block : blocks) {
-    if (text(block, "type") == "table") out += (out.empty() ? "" : "\n") + draw_table(block);
+    if (text(block, "type") == "table") out += (out.empty() ? "" : "\n") + csv_table(block);
   }
   return out.empty() ? draw_fields(blocks) : out;
 }

@@ -9,7 +9,7 @@
 namespace wafer::core {
 namespace {
 
-std::string complaint(const std::string& text) {
+std::string json_complaint(const std::string& text) {
   return support::error_of([&] { parse_lenient_json(text, "f.json"); });
 }
 
@@ -18,12 +18,12 @@ TEST(JsonText, AcceptsCommentsAndTrailingCommas) {
 }
 
 TEST(JsonText, NamesThePlaceOfAnError) {
-  EXPECT_EQ(complaint("[\n  {\"n\": oops}]"), "f.json:2:9: not valid JSON at `oops}]`");
-  EXPECT_EQ(complaint("[{\"n\": 1,\n \"n\": 2}]"), "f.json:2:2: the key \"n\" appears twice");
-  EXPECT_EQ(complaint("[1, 2"), "f.json:1:6: the JSON ends too early");
-  EXPECT_NE(complaint("[{'n': 1}]").find("double quotes"), std::string::npos);
-  EXPECT_NE(complaint("[1] [2]").find("f.json:1:5"), std::string::npos);
-  EXPECT_NE(complaint(std::string(100'000, '[')).find("nested deeper than 64"), std::string::npos);
+  EXPECT_EQ(json_complaint("[\n  {\"n\": oops}]"), "f.json:2:9: not valid JSON at `oops}]`");
+  EXPECT_EQ(json_complaint("[{\"n\": 1,\n \"n\": 2}]"), "f.json:2:2: the key \"n\" appears twice");
+  EXPECT_EQ(json_complaint("[1, 2"), "f.json:1:6: the JSON ends too early");
+  EXPECT_NE(json_complaint("[{'n': 1}]").find("double quotes"), std::string::npos);
+  EXPECT_NE(json_complaint("[1] [2]").find("f.json:1:5"), std::string::npos);
+  EXPECT_NE(json_complaint(std::string(100'000, '[')).find("nested deeper than 64"), std::string::npos);
 }
 
 TEST(JsonText, WritesWhatAnyParserAccepts) {
@@ -42,7 +42,7 @@ TEST(JsonText, ReadsBackWhatItWrote) {
 TEST(JsonText, DamagedTextIsReadOrRefusedWithItsPlace) {
   support::Random random(2);
   for (int i = 0; i < 5000; ++i) {
-    const std::string message = complaint(random.damaged("/*c*/" + pretty_json(random.json()) + "//c"));
+    const std::string message = json_complaint(random.damaged("/*c*/" + pretty_json(random.json()) + "//c"));
     ASSERT_TRUE(message.empty() || message.starts_with("f.json:")) << message;
   }
 }

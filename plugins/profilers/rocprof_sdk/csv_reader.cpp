@@ -45,9 +45,9 @@ std::string process_prefix(const std::filesystem::path& path) {
   return path.parent_path() / name.substr(0, at == std::string::npos ? 0 : at);
 }
 
-class File {
+class CsvFile {
  public:
-  File(const Context& context, const std::filesystem::path& path, Records& records)
+  CsvFile(const Context& context, const std::filesystem::path& path, Records& records)
       : path_(path),
         records_(records),
         input_(path),
@@ -189,7 +189,7 @@ Json read_csv(const Context& context, const std::vector<std::string>& paths) {
   Records records(context, "rocprofv3 CSV");
   for (const std::string& path : paths) {
     context.progress("Reading " + path);
-    File(context, path, records).read();
+    CsvFile(context, path, records).read();
   }
   return records.finish();
 }

@@ -18,9 +18,9 @@ constexpr double kNotable = 0.005;
 
 std::string count_text(double count) { return fmt::format("{:.12g}", std::round(100 * count) / 100); }
 
-class Writer {
+class ComparisonWriter {
  public:
-  Writer(const Json& data, const Json& options)
+  ComparisonWriter(const Json& data, const Json& options)
       : data_(data), options_(options), top_(static_cast<std::size_t>(integer(options, "top").value_or(10))) {}
 
   Report write() {
@@ -175,6 +175,6 @@ Json change_cell(double ns) {
   return Object{{"value", ns}, {"unit", "ns"}, {"brief", (ns > 0 ? "+" : "") + time_text(ns)}};
 }
 
-Report present_comparison(const Json& data, const Json& options) { return Writer(data, options).write(); }
+Report present_comparison(const Json& data, const Json& options) { return ComparisonWriter(data, options).write(); }
 
 }  // namespace wafer::trace

@@ -24,9 +24,9 @@ Json source_cell(const Json& row) {
   return text(row, "source").empty() ? Json() : abridged(text(row, "source"), brief_name(text(row, "source")));
 }
 
-class Writer {
+class ReportWriter {
  public:
-  Writer(const Json& data, std::size_t top) : data_(data), top_(top) {}
+  ReportWriter(const Json& data, std::size_t top) : data_(data), top_(top) {}
 
   Report everything(bool explains) {
     if (items(data_, "devices").empty())
@@ -233,8 +233,8 @@ class Writer {
 }  // namespace
 
 Report present_report(const Json& data, std::size_t top, bool explains) {
-  return Writer(data, top).everything(explains);
+  return ReportWriter(data, top).everything(explains);
 }
-Report present_collectives(const Json& data, std::size_t top) { return Writer(data, top).only_collectives(); }
+Report present_collectives(const Json& data, std::size_t top) { return ReportWriter(data, top).only_collectives(); }
 
 }  // namespace wafer::trace
