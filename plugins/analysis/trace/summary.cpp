@@ -100,7 +100,7 @@ Array group(const Trace& trace, Roles roles) {
   return rows.empty() ? group_totals(trace, roles) : rows;
 }
 
-struct Device {
+struct DeviceWork {
   std::int64_t kernels = 0, kernel_ns = 0;
   std::optional<std::int64_t> start;
   Cover busy, in_kernels;
@@ -109,7 +109,7 @@ struct Device {
 // A kernel overlaps if it starts before an earlier one of its stream has ended.
 void measure_devices(const Trace& trace, Object& data, Array& warnings) {
   const Slices& slices = trace.slices;
-  std::map<std::int64_t, Device> devices;
+  std::map<std::int64_t, DeviceWork> devices;
   std::map<std::tuple<Row, std::int64_t, std::int64_t>, Cover> streams;
   std::int64_t overlapping = 0;
   std::int64_t unnested = 0;
@@ -119,7 +119,7 @@ void measure_devices(const Trace& trace, Object& data, Array& warnings) {
     const bool is_kernel = slices.role[row] == Role::kernel;
     const std::int64_t ts = slices.ts[row];
     const std::int64_t dur = slices.dur[row];
-    Device& device = devices[detail.device];
+    DeviceWork& device = devices[detail.device];
     device.kernels += is_kernel;
     if (dur < 0) continue;
     device.start = device.start.value_or(ts);
