@@ -152,4 +152,6 @@ def test_a_batch_resumes_with_what_is_new_or_changed(wafer):
     assert resumed() == ["a.py", "b.py"]
     (folder / "shared.py").write_text("# edited")
     assert resumed() == ["a.py", "c.py"]
+    assert resumed("-o", "ranking.csv") == ["a.py", "b.py", "c.py"]
+    assert "b.py,pass" in (wafer.folder / "ranking.csv").read_text()
     assert (resumed("--rtol", "0.1"), resumed("--case", "absent"), resumed()) == ([], [], ["a.py", "b.py", "c.py"])

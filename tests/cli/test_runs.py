@@ -21,6 +21,19 @@ def test_a_run_keeps_its_result_sources_and_environment_but_no_secret(wafer):
     assert WRONG in wafer.run("runs", "show", result["run_id"][-6:], "--sources").stdout
 
 
+def test_a_result_is_saved_as_a_file_but_never_over_its_cases(wafer):
+    folder = wafer.problem(DOUBLE, WRONG)
+    result = wafer.json("evaluate", folder, "-o", "out/result.json")
+    assert (result["exit"], result["written"]) == (1, ["out/result.json"])
+    assert wafer.json("runs", "show", "out/result.json")["failure"] == result["failure"]
+
+    cases = (folder / "test_cases.json").read_text()
+    for name, cause in [(folder / "test_cases.json", "is what is being read"), ("result.xls", "cannot write")]:
+        assert cause in wafer.json("evaluate", folder, "-o", name)["error"]["message"]
+    assert (folder / "test_cases.json").read_text() == cases
+    assert wafer.json("runs", "last")["run_id"] == result["run_id"]
+
+
 def test_runs_are_listed_newest_first(wafer):
     ids = [wafer.json("evaluate", wafer.problem(DOUBLE, kernel))["run_id"] for kernel in (RIGHT, WRONG)]
     listed = wafer.json("runs", "list", "--limit", 2)["runs"]

@@ -5,6 +5,7 @@
 #include "journal.hpp"
 #include "options.hpp"
 #include "ranking.hpp"
+#include "save.hpp"
 #include "solutions.hpp"
 #include "target.hpp"
 
@@ -15,7 +16,7 @@ namespace fs = std::filesystem;
 
 Object arguments_for(const Solution& solution, const Json& batch) {
   Object arguments = batch.as_object();
-  for (const char* own : {"path", "from", "resume", "no-benchmark", "p"}) arguments.erase(own);
+  for (const char* own : {"path", "from", "resume", "no-benchmark", "p", "output"}) arguments.erase(own);
   arguments["lenient-set"] = !items(batch, "set").empty();
   arguments["impl"] = solution.kernel.string();
   arguments["reference"] = solution.reference.string();
@@ -65,6 +66,7 @@ void check_options(const Context& context, const Json& arguments) {
     if (!file.empty() && file != kCompiled && !fs::is_regular_file(file))
       throw input_error(fmt::format("{} is not a file (--{})", file, option));
   }
+  check_output(Object{{"output", member(arguments, "output")}, {"file", member(arguments, "test-cases")}});
   choose_device(arguments);
   make_build(arguments);
   read_overrides(context, arguments);
@@ -100,7 +102,7 @@ Result evaluate_batch(const Context& context, const Json& arguments) {
       context.tell(
           fmt::format("[{}/{}] {}: {}", rows.size(), solutions.size(), solution.name, describe_outcome(rows.back())));
   }
-  return rank(std::move(rows), arguments);
+  return save_output(context, rank(std::move(rows), arguments), arguments);
 }
 
 }  // namespace wafer::evaluate

@@ -6,6 +6,7 @@
 #include "profile.hpp"
 #include "report.hpp"
 #include "roofs.hpp"
+#include "save.hpp"
 #include "script.hpp"
 #include "store.hpp"
 
@@ -102,8 +103,9 @@ Result evaluate_on_target(const Context& context, const Json& arguments, const J
 
 Result evaluate_once(const Context& context, const Json& arguments, const Json& problem,
                      std::vector<std::string>* files_used) {
-  return place(context, arguments,
-               [&](const Json& placed) { return evaluate_on_target(context, placed, problem, files_used); });
+  check_output(Object{{"output", member(arguments, "output")}, {"file", items(problem, "documents")}});
+  const auto evaluate = [&](const Json& placed) { return evaluate_on_target(context, placed, problem, files_used); };
+  return save_output(context, place(context, arguments, evaluate), arguments);
 }
 
 }  // namespace wafer::evaluate

@@ -38,6 +38,7 @@ commands:
       - &against {name: against, type: path, value: FILE, help: "Time it against another version of the kernel, or against torch.compile"}
       - &case {name: case, type: string, repeated: true, help: "Only this case, by name or index from 0; may be repeated"}
       - &set {name: set, type: string, repeated: true, value: NAME=VALUE, help: "Replace a parameter of each case, or a global of a KernelBench problem"}
+      - &output {name: output, short: o, type: path, value: PATH, help: "Save it as .json, .md, .html, .txt or .csv, or a folder of CSV files"}
       - {name: watch, short: w, type: flag, help: Evaluate again whenever one of the files is saved}
       - &target {name: target, short: t, type: string, setting: default_target, value: NAME, help: Where to run}
       - {name: pool, short: p, type: string, value: NAME, help: Run on the first free target of this pool}
@@ -116,6 +117,7 @@ commands:
       - {name: p, type: number, minimum: 0, repeated: true, value: X, help: "A speedup to give fast_p for (default: 0 to 2)"}
       - {name: no-benchmark, type: flag, help: Only check them}
       - {name: benchmark, short: b, type: flag, help: "Changes nothing: they are timed unless you pass --no-benchmark"}
+      - *output
       - *test-cases
       - *against
       - *case
