@@ -291,6 +291,9 @@ def test_users_add_metrics_and_findings_and_are_told_of_mistakes(fresh):
         2,
         "Mine (could save about 20%). It is 2.",
     )
+    for formula, warned in [("MY_COUNTER", []), ("either(NEW, MY_COUNTER)", []), ("MY_CONTER", ["MY_CONTER"])]:
+        warnings = with_file(panels={"own": {"mine": {"value": formula, "per": "SQ_WAVES"}}})["warnings"]
+        assert [line.rpartition(": ")[2] for line in warnings if "rocprof_compute.yaml" in line] == warned
     for content, cause in [
         ({"terms": {"cycles": "cu_cycles"}}, "terms go in a circle"),
         ({"terms": {"cycles": "2 * cycels"}}, "not cycels, at column 5"),

@@ -54,6 +54,7 @@ class Analysis {
                 {"recommendations", kernels::recommend(findings)},
                 {"speed_of_light", Object()}};
     warn_of_gaps(chosen);
+    if (dispatches_.has_counters) warn_of_absent_counters(totals_, metrics, warnings_);
     add_panels(data, metrics);
     Object roofline = place_on_roofline(totals_, metrics);
     roofline["ceilings"] = list_ceilings(totals_, metrics, warnings_);

@@ -24,6 +24,8 @@ Result open_viewer(const Context& context, const Json& arguments);
 /// The formula and the inputs of the metric that `typed` names, and the same for people.
 Object explain_metric(const Totals& totals, const std::string& typed);
 void present_explanation(Report& report, const Json& explanation);
+/// A counter that the user misspelt looks like one that was not collected.
+void warn_of_absent_counters(const Totals& totals, const std::vector<double>& metrics, Array& warnings);
 Result list_metrics_command(const Context& context, const Json& arguments);
 
 /// A metric's value with its unit.

@@ -50,19 +50,38 @@ void gather(const Formulas& formulas, const Expression& formula, std::vector<std
   }
 }
 
-}  // namespace
-
-Object explain_metric(const Totals& totals, const std::string& typed) {
-  const Formulas& formulas = totals.formulas();
-  const Formulas::Metric& metric = metric_named(formulas, typed);
+std::vector<std::size_t> inputs_of(const Formulas& formulas, const Formulas::Metric& metric) {
   std::vector<std::size_t> slots;
   for (const auto slot : {std::optional(metric.value), metric.per, metric.peak}) {
     if (slot && formulas.slots()[*slot].formula) gather(formulas, *formulas.slots()[*slot].formula, slots);
   }
   if (metric.then) gather(formulas, *metric.then, slots);
+  return slots;
+}
 
+}  // namespace
+
+void warn_of_absent_counters(const Totals& totals, const std::vector<double>& metrics, Array& warnings) {
+  const Formulas& formulas = totals.formulas();
+  std::set<std::string> absent;
+  for (std::size_t i = 0; i < metrics.size(); ++i) {
+    if (!std::isnan(metrics[i])) continue;
+    for (const std::size_t slot : inputs_of(formulas, formulas.metrics()[i])) {
+      const Formulas::Slot& input = formulas.slots()[slot];
+      if (input.is_counter && std::isnan(totals.sum(slot)) && formulas.is_in_users_file(input.name))
+        absent.insert(input.name);
+    }
+  }
+  if (absent.empty()) return;
+  warnings.emplace_back(fmt::format("{} names counters that the workload lacks, which leaves figures unknown: {}",
+                                    formulas.source(), fmt::join(absent, ", ")));
+}
+
+Object explain_metric(const Totals& totals, const std::string& typed) {
+  const Formulas& formulas = totals.formulas();
+  const Formulas::Metric& metric = metric_named(formulas, typed);
   Array inputs;
-  for (const std::size_t slot : slots) {
+  for (const std::size_t slot : inputs_of(formulas, metric)) {
     const Formulas::Slot& input = formulas.slots()[slot];
     const bool is_constant = !std::isnan(totals.constants()[slot]);
     inputs.push_back(Object{{"name", input.name},

@@ -39,6 +39,7 @@ Formulas::Formulas(const Context& context, const std::string& arch) {
       file_ = std::move(layer.document);
     } else {
       lay_over(file_, layer.document);
+      users_text_ = boost::json::serialize(layer.document);
     }
   }
   for (const char* name : kOfDispatch) add(name, {});
@@ -60,6 +61,14 @@ Formulas::Formulas(const Context& context, const std::string& arch) {
   } catch (...) {
     throw error_in(entry, current_error());
   }
+}
+
+bool Formulas::is_in_users_file(const std::string& counter) const {
+  for (auto at = users_text_.find(counter); at != std::string::npos; at = users_text_.find(counter, at + 1)) {
+    const auto next = static_cast<unsigned char>(users_text_[at + counter.size()]);
+    if (!std::isalnum(next) && next != '_') return true;
+  }
+  return false;
 }
 
 Error Formulas::error_in(const std::string& entry, const Error& cause) const {

@@ -65,6 +65,10 @@ class Formulas {
   /// Applies a metric's `then`.
   static double finish(const Metric& metric, double value, std::vector<double> constants);
 
+  /// The last file that was read, which is the user's if there is one.
+  const std::string& source() const { return source_; }
+  bool is_in_users_file(const std::string& counter) const;
+
   /// An error in an entry, which names the file that a user can change.
   Error error_in(const std::string& entry, const Error& cause) const;
 
@@ -77,7 +81,7 @@ class Formulas {
   void add_ceiling(const std::string& column, const Json& entry);
 
   Json file_;
-  std::string source_;
+  std::string source_, users_text_;
   Object terms_;
   std::vector<Slot> slots_;
   std::map<std::string, std::size_t, std::less<>> places_;
