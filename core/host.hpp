@@ -34,6 +34,9 @@ class Host {
   /// Runs a command and returns {"data", "report", "failed"}. Unless `streams` says when to stop, the front end does.
   Json invoke(std::string_view command, const Object& arguments, const Streams& streams);
 
+  /// Calls a method of a plugin, whether or not its manifest lists the interface.
+  Json call(const Manifest& plugin, const Address& address, const Json& input, const Streams& streams);
+
   /// The table of a plugin, loaded on first use. Throws with the bare reason.
   const wafer_plugin& load(const Manifest& plugin);
 
@@ -44,7 +47,6 @@ class Host {
   struct Frame;
 
   Json route(const Manifest& caller, const Address& address, const Json& input, const Streams& streams);
-  Json call(const Manifest& plugin, const Address& address, const Json& input, const Streams& streams);
 
   Folders folders_;
   Frontend& frontend_;

@@ -29,6 +29,7 @@ Seeds = list[bytes | str]
 YAML = "base: &base {n: 1_000, x: 0x1f}\ntests:\n  - <<: *base\n    name: 'a'  # why\n  - {n: [1.5, ~, true]}\n"
 LOOP = """s_load_dwordx2 s[0:1], s[4:5], 0x0; .LBB0_1:; buffer_load_dword v1, off, s[0:3], 0; ds_read2_b64 v[0:3], v4
     s_waitcnt vmcnt(0); v_mfma_f32_32x32x8_f16 a[0:15], v[0:1], v[2:3], a[0:15]; s_cbranch_scc1 .LBB0_1; s_endpgm"""
+PHASES = [{"ph": ph, "name": "a", "ts": ts, "id": "0x1", "s": "p"} for ts, ph in enumerate("BEbeniSTFt")]
 
 
 def own(*patterns: str) -> Seeds:
@@ -67,8 +68,7 @@ def loose_json() -> Seeds:
 
 
 def chrome_json() -> Seeds:
-    phases = [{"ph": ph, "name": "a", "ts": ts, "id": "0x1", "s": "p"} for ts, ph in enumerate("BEbeniSTFt")]
-    return [json.dumps(training_step()), json.dumps(phases)[:-1], *samples.traces()]
+    return [json.dumps(training_step()), json.dumps(PHASES)[:-1], *samples.traces()]
 
 
 def perfetto() -> Seeds:
@@ -97,7 +97,7 @@ def databases() -> Seeds:
         return [ours[0].read_bytes(), *map(samples.tables, ours + real)]
 
 
-def trace_reports() -> Seeds:
+def annotated_traces() -> list[str]:
     run = Run(distributedInfo={"rank": 0, "world_size": 2})
     facts = {"Collective name": "allreduce", "In msg nelems": 9, "Out msg nelems": 9, "dtype": "Float", "Group size": 2}
     values = {"Input Strides": [[32, 1], [1, 32]], "Concrete Inputs": ["", "[1, 1]"]}
@@ -105,8 +105,22 @@ def trace_reports() -> Seeds:
         run.launch("gemm", 50, "aten::mm", shapes([64, 32], [32, 16]) | values, grid=[8, 1, 1], block=[128, 1, 1])
         run.synchronize()
         run.launch(POINTWISE, 2, "aten::mul", shapes([64], [])).launch("ncclDevKernel_Generic", 30, **facts)
-    traces = [json.dumps({**run.top, "traceEvents": run.events}), json.dumps(training_step())]
-    return [f"{choice}{trace}" for choice in range(5) for trace in traces]
+    return [json.dumps({**run.top, "traceEvents": run.events}), json.dumps(training_step())]
+
+
+def trace_reports() -> Seeds:
+    return [f"{choice}{trace}" for choice in range(5) for trace in annotated_traces()]
+
+
+def comparison() -> Seeds:
+    return [f"{choice}{a}\f{b}" for choice in range(3) for a in annotated_traces() for b in annotated_traces()]
+
+
+def timeline() -> Seeds:
+    window = {"start": 10, "end": 9e4, "pixels": 800, "lanes": [0, 1], "counters": [0], "most": 9}
+    request = json.dumps(window | {"id": 2, "step": 1, "text": "mm", "from": 5, "index": -1})
+    counter = [{"ph": "C", "name": "memory", "pid": 1, "ts": ts, "args": {"bytes": 9 - ts}} for ts in range(3)]
+    return [f"{request}\f{trace}" for trace in (*annotated_traces(), json.dumps(counter), json.dumps(PHASES))]
 
 
 def sql() -> Seeds:

@@ -1,8 +1,10 @@
 // Each reader of traces with the store behind it, and the reports that read an event's arguments.
 #include <fmt/ranges.h>
+#include <wafer/view.hpp>
 
 #include "analysis/trace/sql/script.hpp"
 #include "database.hpp"
+#include "host.hpp"
 #include "rig.hpp"
 
 namespace wafer::fuzz {
@@ -61,6 +63,42 @@ FUZZ(trace_reports, "trace", "chrome_json") {
   if (choice == 2) invoke("trace extract", {{"file", file}, {"output", output}});
   if (choice == 3) invoke("trace export", {{"file", file}, {"output", output}});
   if (choice == 4) invoke("trace query", {{"file", file}, {"sql", "SELECT * FROM flow; SELECT * FROM args"}});
+}
+
+FUZZ(comparison, "analyze", "trace", "chrome_json") {
+  const std::size_t choice = choose(data, 3);
+  const std::string a = save("a.json", take_part(data)), b = save("b.json", data);
+  if (choice == 0) invoke("compare analyze", {{"a", a}, {"b", b}, {"fail-above", "5"}});
+  if (choice > 0) invoke("compare fusion", {{"a", a}, {"b", b}, {"phase", choice == 1 ? "all" : "decode"}});
+}
+
+// The first part is what the viewer's page asks, and the second is the trace.
+FUZZ(timeline, "trace", "chrome_json") {
+  boost::system::error_code invalid;
+  const Json asked = boost::json::parse(take_part(data), invalid);
+  // A trace stays loaded for as long as it is named in the same way.
+  static std::int64_t count = 0;
+  const Object trace{{"paths", Array(1, Json(save("trace.json", data)))}, {"count", ++count}};
+  const auto ask = [&](std::string_view method, Object request) {
+    request["trace"] = trace;
+    return host().call(*host().registry().find_plugin("trace"), {"trace", view::kTimelineInterface, method}, request,
+                       {});
+  };
+
+  const Json overview = ask("overview", {}), window = ask("window", {{"pixels", 100}});
+  std::int64_t drawn = 0;
+  for (const Json& lane : items(window, "lanes")) {
+    const Array& marks = items(lane, "marks");
+    for (std::size_t at = 4; at < marks.size(); at += 6) drawn += marks[at].as_int64();
+  }
+  require(drawn == integer(overview, "slices"), "the whole timeline does not show each slice once");
+  if (!asked.is_object()) return;
+  for (const char* method : {"window", "arrows", "slice", "search"}) {
+    try {
+      ask(method, asked.get_object());
+    } catch (const Error&) {  // the server answers with any error, such as that of a member of the wrong type
+    }
+  }
 }
 
 FUZZ(sql) {
