@@ -143,8 +143,12 @@ Json Host::call(const Manifest& plugin, const Address& address, const Json& inpu
     throw environment_error(
         fmt::format("the plugin '{}' answered '{}' with malformed JSON", plugin.name, address.method));
   } catch (const Error& error) {
+    if (error.type() != "internal" || !error.hint().empty()) throw;
+    if (std::string_view(error.what()) != std::bad_alloc().what()) {
+      throw Error(error.status(), error.type(), error.what(),
+                  fmt::format("The plugin '{}' let this exception escape from '{}'.", plugin.name, address.method));
+    }
     // Any allocation of any plugin may fail, and that is no fault of the plugin's.
-    if (error.type() != "internal" || std::string_view(error.what()) != std::bad_alloc().what()) throw;
     throw environment_error(fmt::format("there is not enough memory for '{}'", address.method),
                             "Give it a smaller input, or more memory.");
   }

@@ -100,6 +100,13 @@ Manifest read_manifest(const std::filesystem::path& file, Depth depth) {
   }
 }
 
+std::optional<std::string> name_in(const std::filesystem::path& file) try {
+  std::string name = text(read_document(file), "name");
+  return is_name(name, "-_") ? std::optional(std::move(name)) : std::nullopt;
+} catch (const std::exception&) {
+  return std::nullopt;
+}
+
 void check_abi(int major, int minor) {
   if (major == WAFER_ABI_MAJOR && minor <= WAFER_ABI_MINOR) return;
   throw environment_error(fmt::format("it was built for ABI {}.{}, and this wafer has ABI {}.{}", major, minor,

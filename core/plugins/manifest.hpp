@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -49,6 +50,9 @@ enum class Depth { outline, full };
 
 /// Reads plugin.json or plugin.yaml. Throws if it is malformed or made for another ABI.
 Manifest read_manifest(const std::filesystem::path& file, Depth depth);
+
+/// The plugin's name, if a manifest that is flawed has a valid one.
+std::optional<std::string> name_in(const std::filesystem::path& file);
 
 /// Throws unless this host can run code that was built for the ABI `major`.`minor`.
 void check_abi(int major, int minor);

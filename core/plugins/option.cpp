@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <ranges>
 
 #include <fmt/ranges.h>
 #include <wafer/error.hpp>
@@ -85,8 +86,8 @@ Option parse_option(const Json& declaration) {
                                                  {"number", Type::number}, {"choice", Type::choice}};
   const auto type = types.find(text(declaration, "type"));
   if (type == types.end()) {
-    throw input_error(
-        fmt::format("'{}' has the unknown type '{}'", text(declaration, "name"), text(declaration, "type")));
+    throw input_error(fmt::format("'{}' has the unknown type '{}', which is none of {}", text(declaration, "name"),
+                                  text(declaration, "type"), fmt::join(std::views::keys(types), ", ")));
   }
   Option option{.name = text(declaration, "name"),
                 .type = type->second,

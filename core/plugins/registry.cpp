@@ -54,19 +54,20 @@ bool Registry::visit(const fs::path& folder) {
   const fs::path file = manifest_in(folder);
   if (file.empty()) return false;
 
-  std::string name = folder.filename();
   try {
-    Manifest manifest = read_manifest(file, Depth::outline);
-    name = manifest.name;
-    admit(std::move(manifest));
+    admit(read_manifest(file, Depth::outline));
   } catch (const Error& error) {
-    rejections_.push_back({name, folder, error.what()});
+    rejections_.push_back({name_in(file).value_or(folder.filename()), folder, error.what()});
   }
   return true;
 }
 
 void Registry::admit(Manifest manifest) {
-  if (!is_there(manifest.library)) throw environment_error(manifest.library.string() + " is missing");
+  if (!is_there(manifest.library)) {
+    const bool is_source = is_there(manifest.file.parent_path() / "CMakeLists.txt");
+    throw environment_error(manifest.library.string() + " is missing" +
+                            (is_source ? ", as this is the source and not the folder that it was built in" : ""));
+  }
   if (const Manifest* twin = find_plugin(manifest.name)) {
     if (fs::equivalent(twin->library, manifest.library)) return;  // one folder, twice on the path
     throw input_error("it duplicates the plugin in " + twin->library.parent_path().string());

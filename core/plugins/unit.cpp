@@ -1,8 +1,9 @@
 #include "plugins/unit.hpp"
 
 #include <algorithm>
+#include <ranges>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <wafer/error.hpp>
 
 namespace wafer::core {
@@ -35,8 +36,9 @@ std::optional<double> Unit::read(std::string_view typed) const {
 
 const Unit& find_unit(const std::string& name) {
   const auto* unit = std::ranges::find(kUnits, name, &Unit::name);
-  if (unit == std::end(kUnits)) throw input_error(fmt::format("there is no unit '{}'", name));
-  return *unit;
+  if (unit != std::end(kUnits)) return *unit;
+  throw input_error(
+      fmt::format("there is no unit '{}', only {}", name, fmt::join(std::views::transform(kUnits, &Unit::name), ", ")));
 }
 
 }  // namespace wafer::core

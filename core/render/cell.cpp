@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <wafer/error.hpp>
 #include <wafer/figure.hpp>
 
 namespace wafer::core {
@@ -22,9 +23,17 @@ std::string cell_text(const Json& cell) {
   return (value.is_double() ? rounded(figure) : plain(value)) + (unit == "x" || unit == "%" ? "" : " ") + unit;
 }
 
+const Json& cell_in(const Json& table, const Array& row, std::size_t column) {
+  if (column < row.size()) return row[column];
+  throw environment_error(
+      "the report has a row with no cell for the column '" + plain(items(table, "columns").at(column)) + "'",
+      "That is a fault in the command's plugin. --json shows the result without its report.");
+}
+
 bool is_numeric_column(const Json& table, std::size_t column) {
-  return std::ranges::any_of(items(table, "rows"),
-                             [&](const Json& row) { return bare_value(row.at(column)).is_number(); });
+  return std::ranges::any_of(items(table, "rows"), [&](const Json& row) {
+    return bare_value(cell_in(table, row.as_array(), column)).is_number();
+  });
 }
 
 }  // namespace wafer::core

@@ -28,7 +28,7 @@ std::string csv_table(const Json& block) {
   Array header = items(block, "columns");
   for (std::size_t i = 0; i < header.size(); ++i) {
     for (const Json& row : items(block, "rows")) {
-      if (const std::string unit = text(row.at(i), "unit"); !unit.empty()) {
+      if (const std::string unit = text(cell_in(block, row.as_array(), i), "unit"); !unit.empty()) {
         header[i] = as_text(header[i]) + " (" + unit + ")";
         break;
       }

@@ -90,7 +90,7 @@ std::string draw_table(const Json& block, const TextStyle& style, std::size_t in
   std::vector<bool> numeric;
   for (std::size_t i = 0; i < columns.size(); ++i) {
     for (const Array* row : rows)
-      widths[i] = std::clamp(display_width(one_line(cell_text(row->at(i)))), widths[i], widest);
+      widths[i] = std::clamp(display_width(one_line(cell_text(cell_in(block, *row, i)))), widths[i], widest);
     numeric.push_back(is_numeric_column(block, i));
   }
 

@@ -70,6 +70,11 @@ def test_a_bad_plugin_is_named_and_the_rest_work(fresh, defect, reason):
     assert reason in fresh.run("extra").stderr
 
 
+def test_a_bad_plugin_goes_by_its_own_name_and_not_its_folders(fresh):
+    install(fresh, name="mine", abi="2.0")
+    assert [plugin["name"] for plugin in fresh.json("plugins", "list")["plugins"] if plugin["problem"]] == ["mine"]
+
+
 def test_a_cut_off_library_does_not_crash_the_host(fresh):
     install(fresh, library=(BUILD / "tests/c_sound.so").read_bytes()[:3000])
     assert "is cut off" in fresh.json("extra")["error"]["message"]
@@ -133,3 +138,4 @@ def test_a_plugins_mistake_is_an_error_and_no_crash(probed, command, words):
     result = probed.json("probe", command)
     assert result["exit"] == 3
     assert words in result["error"]["message"]
+    assert command != "throw" or "The plugin 'probe' let this exception escape" in result["error"]["hint"]

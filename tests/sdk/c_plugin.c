@@ -36,6 +36,12 @@ static void pass_on(void* received, wafer_bytes json) {
   call->reply(call->caller, json);
 }
 
+static wafer_status invoke(const wafer_host* host, const wafer_call* call, const char* command, const char* json) {
+  const wafer_call inner = {sizeof inner, bytes(""), bytes("wafer.command/1"), bytes(command), bytes(json),
+                            (void*)call,  pass_on};
+  return host->call(host->self, &inner);
+}
+
 static wafer_status extra(const wafer_host* host, const wafer_call* call) {
   if (has("crashes")) fputs("out of wits\n", stderr), abort();
   if (has("hangs")) hang();
@@ -55,11 +61,10 @@ static wafer_status extra(const wafer_host* host, const wafer_call* call) {
   if (has("has a number for a text")) {
     return reply(call, WAFER_OK, "{\"data\": {}, \"report\": [{\"type\": \"paragraph\", \"text\": 3}]}");
   }
-  if (has("invokes a writer")) {
-    const wafer_call inner = {sizeof inner, bytes(""), bytes("wafer.command/1"), bytes("mark"), bytes("{}"),
-                              (void*)call,  pass_on};
-    return host->call(host->self, &inner);
-  }
+  if (has("invokes a writer")) return invoke(host, call, "mark", "{}");
+  if (has("asks for a roofline"))
+    return invoke(host, call, "roofline", "{\"gpu\": \"H100\", \"flops\": 9, \"bytes\": 9}");
+  if (has("measures a roofline")) return invoke(host, call, "roofline", "{\"measure\": true}");
   return reply(call, WAFER_OK, "{\"data\": {\"from\": \"C\"}, \"report\": []}");
 }
 
@@ -68,7 +73,11 @@ static wafer_status read_trace(const wafer_call* call) {
   call->read(call->caller, &content);
   if (has("trusts the file") && content.data[content.size - 1] != '\n') abort();
   if (has("sends no batch")) call->stream(call->caller, bytes("batch"), bytes("events"));
-  return reply(call, WAFER_OK, "{\"format\": \"C\"}");
+  if (has("reads nothing")) return reply(call, WAFER_OK, "{}");
+  if (has("refuses the file")) return reply(call, WAFER_BAD_INPUT, "{\"type\": \"input\", \"message\": \"too old\"}");
+  return reply(
+      call, WAFER_OK,
+      "{\"format\": \"C\", \"totals\": [{\"role\": \"kernel\", \"name\": \"k\", \"count\": 1, \"total_ns\": 5}]}");
 }
 
 static wafer_status recognise(const wafer_call* call) {

@@ -72,6 +72,11 @@ def test_a_sound_plugin_passes_and_what_writes_is_not_run(fresh, extra):
         ("has a short row", "command extra", "a cell for each column"),
         ("has a number for a text", "command extra", "cannot be shown as text"),
         ("invokes a writer", "command extra", "may not call 'mark'"),
+        (
+            "measures a roofline",
+            "command extra",
+            "may not call 'roofline' of wafer.command/1, which does more than read",
+        ),
         ("claims everything", "reader declines junk", "a score of 100 to the file 'empty'"),
         ("disowns its sample", "reader reads sample.txt", "a score of 0"),
         ("sends no batch", "reader reads sample.txt", "no batch"),
@@ -83,6 +88,26 @@ def test_a_defect_fails_its_own_check(fresh, extra, defect, check, words):
     assert list(failed) == [check]
     assert words in failed[check]
     assert not (fresh.folder / "mark").exists()
+
+
+def test_a_command_that_runs_only_with_some_options_may_be_called_without_them(fresh, extra):
+    assert verdicts(fresh, extra, env={"DEFECT": "asks for a roofline"}) == verdicts(fresh, extra)
+
+
+def test_a_reader_that_finds_nothing_is_warned_of_when_checked_and_installed(fresh, extra):
+    assert "reader reads sample.txt" not in verdicts(fresh, extra)[1]
+    fresh.env["DEFECT"] = "reads nothing"
+    assert verdicts(fresh, extra)[1]["reader reads sample.txt"].startswith("warn: it finds no event")
+    (warning,) = fresh.json("plugins", "install", extra)["warnings"]
+    assert "writer.finish()" in warning
+
+
+def test_a_plugins_faults_are_named_outside_the_check_too(fresh, extra):
+    fresh.env["WAFER_PLUGIN_PATH"] = extra
+    assert "no cell for the column 'a'" in fresh.run("extra", env={"DEFECT": "has a short row"}).stderr
+    words = ("trace", "summary", "extra/sample.txt")
+    assert fresh.json(*words, env={"DEFECT": "refuses the file"})["error"]["message"] == "extra/sample.txt: too old"
+    assert "'extra' did not recognise it" in fresh.json(*words, env={"DEFECT": "disowns its sample"})["error"]["hint"]
 
 
 def test_a_score_has_a_range(fresh, extra):
@@ -143,13 +168,19 @@ def test_an_example_is_not_run_even_if_its_command_has_its_own_dry_run(fresh):
 
 
 def test_slips_are_warned_of_and_unknown_interfaces_skipped(fresh):
+    hiding = {"name": "format", "short": "v", "type": "string", "setting": "extra.gone", "help": "Any"}
     command = {**EXTRA, "options": [{"name": "size", "type": "integer", "requried": True}]}
-    status, others = verdicts(fresh, c_plugin(fresh.folder / "extra", commands=[command], interfaces=["acme.oven/3"]))
+    commands = [command, {**MARK, "options": [hiding], "examples": ["wafer mark -v long"]}]
+    status, others = verdicts(fresh, c_plugin(fresh.folder / "extra", commands=commands, interfaces=["acme.oven/3"]))
     assert status == 0
     assert others["acme.oven/3"].startswith("skip")
-    assert others["manifest"] == (
-        "warn: the option 'size' of 'extra' has the unknown key 'requried'; the option 'size' of 'extra' has no help"
-    )
+    assert others["manifest"].removeprefix("warn: ").split("; ") == [
+        "the option 'size' of 'extra' has the unknown key 'requried' (Did you mean 'required'?)",
+        "the option 'size' of 'extra' has no help",
+        "the option 'format' of 'mark' cannot take its default from 'extra.gone': there is no setting 'extra.gone'",
+        "the option 'format' of 'mark' hides --format, which every command has",
+        "the option 'format' of 'mark' takes -v from --verbose",
+    ]
 
 
 def test_the_library_must_match_its_manifest(fresh):

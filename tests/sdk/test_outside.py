@@ -197,6 +197,8 @@ def test_the_guide_leads_from_nothing_to_a_trace_reader(wafer, prefix):
 
     for command in ("trace summary", "trace report", "trace export -o out.json", "analyze"):
         assert wafer.json(*command.split(), "klog/step.klog")["exit"] == 0
+    kernels = wafer.json("trace", "query", "klog/step.klog", "SELECT count(*) AS n FROM slice WHERE cat = 'kernel'")
+    assert kernels["results"] == [{"n": 3}]
     with open(wafer.folder / "klog/step.klog", "a") as log:
         log.write("kernel 4 soon\n")
     assert wafer.json("trace", "summary", "klog/step.klog")["warnings"] == [

@@ -55,7 +55,8 @@ Result install(const Context& context, const Json& arguments) {
   const Entry plugin = plugin_in(context, text(arguments, "folder"));
   const double seconds = *number(arguments, "timeout");
   // This also shows that its name is fit for a folder.
-  demand_a_pass(plugin, check_apart(context, plugin.folder, {"manifest", seconds, neighbours_of(context, plugin)}), {});
+  Array verdicts = check_apart(context, plugin.folder, {"manifest", seconds, neighbours_of(context, plugin)});
+  demand_a_pass(plugin, verdicts, {});
 
   const fs::path destination = installed_folder(context) / plugin.name;
   const bool replaces = is_present(destination);
@@ -63,10 +64,14 @@ Result install(const Context& context, const Json& arguments) {
     throw usage_error(fmt::format("a plugin '{}' is installed already", plugin.name), "Replace it with --force.");
   }
   if (!flag(arguments, "no-check")) {
-    demand_a_pass(plugin, check_apart(context, plugin.folder, {.seconds = seconds}),
+    verdicts = check_apart(context, plugin.folder, {.seconds = seconds});
+    demand_a_pass(plugin, verdicts,
                   "'wafer plugins check' on its folder shows every check, and --no-check skips them.");
   }
   copy_into_place(plugin.folder, destination);
+  for (const Json& verdict : verdicts) {
+    if (member(verdict, "status") == "warn") context.warn(text(verdict, "detail"));
+  }
 
   Result result{.data = {{"name", plugin.name}, {"folder", destination.string()}, {"replaced", replaces}}};
   result.report.paragraph(fmt::format("Installed the plugin '{}' in {}", plugin.name, destination.string()));

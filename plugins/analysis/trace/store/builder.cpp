@@ -197,7 +197,11 @@ void Builder::match_marks_of_track(std::span<Mark> marks) {
 void Builder::assign_roles() {
   Slices& slices = trace_.slices;
   for (Row row = 0; row < slices.size(); ++row) {
-    if (slices.category[row] != 0 || slices.role[row] != Role::none) continue;
+    if (slices.category[row] != 0) continue;
+    if (slices.role[row] != Role::none) {
+      slices.category[row] = trace_.strings.intern(usual_category(slices.role[row]));
+      continue;
+    }
     const Track& track = trace_.tracks[slices.track[row]];
     const auto rule = std::ranges::find_if(
         track.rules, [&](const Track::Rule& candidate) { return trace_.name_of(row).starts_with(candidate.prefix); });

@@ -20,9 +20,17 @@ constexpr std::size_t kMaxFiles = 4096;
 // A lower score is only a guess, which is good enough for a file that was named alone.
 constexpr std::int64_t kSure = 10;
 
-constexpr const char* kFormats =
-    "Wafer reads Chrome JSON, Perfetto protobuf, Nsight Systems' .sqlite and .nsys-rep, and the output of rocprofv3 "
-    "and rocprof-systems. Each may be gzip or zstd. Unpack any other archive first.";
+std::string list_formats(const Context& context, const std::vector<std::string>& readers) {
+  std::string formats =
+      "Wafer reads Chrome JSON, Perfetto protobuf, Nsight Systems' .sqlite and .nsys-rep, and the output of rocprofv3 "
+      "and rocprof-systems. Each may be gzip or zstd. Unpack any other archive first.";
+  const Json known = context.host("plugins");
+  for (const Json& plugin : items(known, "plugins")) {
+    if (text(plugin, "origin") != "built-in" && std::ranges::count(readers, text(plugin, "name")) > 0)
+      formats += fmt::format(" The plugin '{}' did not recognise it either.", text(plugin, "name"));
+  }
+  return formats;
+}
 
 struct Claim {
   std::string file, reader;
@@ -93,7 +101,7 @@ Claims claim_files(const Context& context, const std::vector<std::string>& paths
   if (!mains.empty() || !supplements.empty()) return {std::move(mains), std::move(supplements)};
   throw input_error(is_alone ? paths.front() + " is not a trace of a known format"
                              : fmt::format("there is no trace in {}", fmt::join(paths, ", ")),
-                    kFormats);
+                    list_formats(context, readers));
 }
 
 const Claim& best_of(const std::vector<Claim>& claims) { return *std::ranges::max_element(claims, {}, &Claim::score); }

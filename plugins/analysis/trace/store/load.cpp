@@ -55,7 +55,14 @@ void read_choice(const Context& context, const Choice& choice, const Json& targe
     return std::nullopt;
   };
   const Object request{{"paths", boost::json::value_from(choice.files)}, {"target", target}};
-  builder.describe(context.call({choice.reader, kTraceReaderInterface, "read"}, request, {receive, supply}));
+  try {
+    builder.describe(context.call({choice.reader, kTraceReaderInterface, "read"}, request, {receive, supply}));
+  } catch (const Error& error) {
+    // A comparison has two files, and a reader need not say which one it was given.
+    const bool is_named = std::string_view(error.what()).find(first.filename().native()) != std::string_view::npos;
+    if (error.type() != "input" || is_named || choice.files.size() > 1) throw;
+    throw input_error(fmt::format("{}: {}", first.string(), error.what()), error.hint());
+  }
   if (content && !content->damage().empty()) trace.warnings.push_back(content->damage());
 }
 

@@ -60,6 +60,9 @@ Finding reads_sample(Subject& subject, const fs::path& file) {
     demand(other < score, fmt::format("the reader '{}' gives it as high a score", reader));
   }
   context.invoke("trace summary", {{"file", file.string()}});
+  const char* any = "SELECT 1 FROM slice UNION ALL SELECT 1 FROM counter UNION ALL SELECT 1 FROM total LIMIT 1";
+  if (items(member(context.invoke("trace query", {{"file", file.string()}, {"sql", any}}), "data"), "results").empty())
+    return {"warn", "it finds no event in its own sample. In C++, 'read' must return writer.finish()"};
   return {};
 }
 

@@ -55,6 +55,14 @@ bool is_harmless(const Address& address) {
          address.interface == kEvaluatorInterface;
 }
 
+// A command such as `roofline` runs something only with certain options, which its `tool` names.
+bool reads_with(const Json& command, const Json& arguments) {
+  if (text(command, "effect") == "reads") return true;
+  const Json& tool = member(command, "tool");
+  const auto is_given = [&](const auto& option) { return !member(arguments, option.key()).is_null(); };
+  return member(tool, "effects") == Array() && std::ranges::none_of(entries(tool, "options"), is_given);
+}
+
 }  // namespace
 
 const Json& Subject::manifest() {
@@ -109,9 +117,9 @@ Json Subject::call(std::string_view interface, std::string_view method, const Ob
 
 Json Subject::serve(const wafer_call& request, const Json& input) {
   const Address address{to_view(request.plugin), to_view(request.interface), to_view(request.method)};
-  if (address.interface == kCommandInterface ? !only_reads(address.method) : !is_harmless(address)) {
-    throw environment_error(
-        fmt::format("a plugin under test may not call '{}' of {}", address.method, address.interface));
+  if (address.interface == kCommandInterface ? !only_reads(address.method, input) : !is_harmless(address)) {
+    throw environment_error(fmt::format("a plugin under test may not call '{}' of {}, which does more than read",
+                                        address.method, address.interface));
   }
   if (address.interface != kHostInterface) return context_.call(address, input, relay(request));
 
@@ -123,12 +131,12 @@ Json Subject::serve(const wafer_call& request, const Json& input) {
   return answer;
 }
 
-bool Subject::only_reads(std::string_view command) const {
+bool Subject::only_reads(std::string_view command, const Json& arguments) const {
   for (const Entry& plugin : known_plugins(context_)) {
     if (!plugin.problem.empty()) continue;
     const Json declared = read_manifest(context_, plugin.folder);
     for (const Json& candidate : items(declared, "commands")) {
-      if (text(candidate, "name") == command) return text(candidate, "effect") == "reads";
+      if (text(candidate, "name") == command) return reads_with(candidate, arguments);
     }
   }
   return false;

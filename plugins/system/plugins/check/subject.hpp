@@ -38,7 +38,7 @@ class Subject {
 
  private:
   Json serve(const wafer_call& request, const Json& input);
-  bool only_reads(std::string_view command) const;
+  bool only_reads(std::string_view command, const Json& arguments) const;
 
   const Context& context_;
   Entry entry_;
