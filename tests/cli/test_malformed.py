@@ -1,6 +1,7 @@
 """Small inputs that once broke a parser. tests/fuzz looks for more."""
 
 from driver import Wafer
+from ncu_reports import launch, report
 from traces import rows, save
 
 
@@ -26,3 +27,9 @@ def test_assembly_whose_last_kernel_has_no_code_and_no_end(fresh: Wafer) -> None
     source = save(fresh, "k:\n.amdgpu_metadata\namdhsa.kernels: [{.name: k}]\n.end_amdgpu_metadata\n", "a.s")
     (found,) = fresh.json("amd", "isa", "analyze", source)["kernels"]
     assert (found["name"], found["instruction_count"]) == ("k", None)
+
+
+def test_a_launch_with_a_negative_duration_has_none_and_keeps_its_findings(fresh: Wafer) -> None:
+    (fresh.folder / "a.ncu-rep").write_bytes(report(launch(blocks=2, duration_ns=-5e3)))
+    found = fresh.json("analyze", "a.ncu-rep")
+    assert (found["exit"], found["kernels"][0]["duration_us"], found["findings"][0]["launches"]) == (0, None, 1)

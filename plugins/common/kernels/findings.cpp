@@ -17,7 +17,7 @@ constexpr std::size_t kMaxFindings = 3;
 
 Array rank_findings(const Array& launches, const Json& hottest) {
   struct Sum {
-    double saving = 0, longest = -1;
+    double saving = 0, longest = 0;
     std::int64_t launches = 0;
     Json finding;
   };
@@ -30,8 +30,7 @@ Array rank_findings(const Array& launches, const Json& hottest) {
     for (const Json& finding : items(launch, "findings")) {
       Sum& sum = sums[{text(launch, "name"), text(finding, "title")}];
       sum.saving += us * number(finding, "gain_pct").value_or(0) / 100;
-      ++sum.launches;
-      if (us <= sum.longest) continue;
+      if (++sum.launches > 1 && us <= sum.longest) continue;
       sum.longest = us;
       (sum.finding = finding)
           .as_object()

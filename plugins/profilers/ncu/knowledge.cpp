@@ -55,7 +55,7 @@ Knowledge::Knowledge(const Context& context) {
 
 double Knowledge::figure(const Launch& launch, std::string_view name) const {
   for (const Json& metric : member(member(table_, "figures"), name).as_array()) {
-    if (const double value = launch.number(metric.get_string()); !std::isnan(value)) return value;
+    if (const double value = launch.number(metric.get_string()); value >= 0) return value;
   }
   return NAN;
 }

@@ -9,7 +9,7 @@ class Knowledge {
  public:
   explicit Knowledge(const Context& context);
 
-  /// NaN if none of its metrics was collected.
+  /// NaN if none of its metrics was collected. A negative one, which only damage can give, does not count.
   double figure(const Launch& launch, std::string_view name) const;
   std::string unit_of(const std::string& metric) const;
   /// {"name", "advice"} of the part of the chip that a metric is about.
