@@ -40,6 +40,7 @@ add_dependencies(probe keyed)
 
 # A stand-in for NVIDIA's management library.
 add_library(stand_in_nvml MODULE fixtures/stand_in_nvml.c)
+add_library(no_unnamed_files MODULE fixtures/no_unnamed_files.c)
 add_executable(empty bench/empty.cpp)
 
-add_custom_target(test-parts DEPENDS unit-tests bandwidth probe c-plugins stand_in_nvml empty)
+add_custom_target(test-parts DEPENDS unit-tests bandwidth probe c-plugins stand_in_nvml no_unnamed_files empty)

@@ -6,19 +6,20 @@ import os
 import signal
 import subprocess
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
 
 from driver import Wafer
-from problems import wait_for
+from problems import BUILD, wait_for
 from traces import kernel, save, training_step
 
 # A limit on a file's size stands in for a full disk: the write that reaches it is cut short, and the next one fails.
 # Unless its signal is ignored, that ends the program on the spot, as kill -9 does.
 KILLED_IN_A_WRITE = ["prlimit", "--fsize=16", "--core=0"]
 FULL_DISK = ["env", "--ignore-signal=XFSZ", *KILLED_IN_A_WRITE]
+NO_UNNAMED_FILES = ["env", f"LD_PRELOAD={BUILD / 'tests/libno_unnamed_files.so'}"]
 
 # Each command keeps its last word in a file that it replaces.
 WRITERS = {
@@ -27,6 +28,7 @@ WRITERS = {
     "export": "trace export -o home/out.json trace{}.json",
     "report": "trace report -o home/out.md trace{}.json",
 }
+ONE_FILE = pytest.mark.parametrize("writer", ["settings", "export", "report"], indirect=True)
 
 
 def words(writer: str, version: int) -> list[str]:
@@ -35,6 +37,12 @@ def words(writer: str, version: int) -> list[str]:
 
 def contents(folder: Path) -> dict[Path, bytes]:
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def has_open_in(pid: int, folder: Path) -> bool:
+    with suppress(OSError):  # a file is closed, or the process ends, during the listing
+        return any(link.readlink().parent == folder for link in Path(f"/proc/{pid}/fd").iterdir())
+    return False
 
 
 @pytest.fixture(params=WRITERS)
@@ -82,6 +90,45 @@ def test_a_kill_in_a_write_leaves_the_old_files_and_blocks_nothing(fresh: Wafer,
     assert not before.items() <= contents(fresh.home).items()
 
 
+@ONE_FILE
+def test_a_kill_in_a_write_leaves_no_draft(fresh: Wafer, writer: str) -> None:
+    try:
+        os.close(os.open(fresh.home, os.O_TMPFILE | os.O_WRONLY))
+    except OSError:
+        pytest.skip("this file system has no O_TMPFILE")
+    before = contents(fresh.home)
+    with under(fresh, KILLED_IN_A_WRITE):
+        assert fresh.run(*words(writer, 1)).returncode == -signal.SIGXFSZ
+    assert contents(fresh.home) == before
+
+
+@ONE_FILE
+def test_without_unnamed_files_only_a_kill_leaves_a_draft(fresh: Wafer, writer: str) -> None:
+    before = contents(fresh.home)
+    with under(fresh, [*NO_UNNAMED_FILES, *FULL_DISK]):
+        assert fresh.json(*words(writer, 1))["exit"] == 3
+    assert contents(fresh.home) == before
+    with under(fresh, NO_UNNAMED_FILES):
+        assert fresh.json(*words(writer, 1))["exit"] == 0
+    after = contents(fresh.home)
+    assert after.keys() == before.keys() and after != before
+    with under(fresh, [*NO_UNNAMED_FILES, *KILLED_IN_A_WRITE]):
+        assert fresh.run(*words(writer, 0)).returncode == -signal.SIGXFSZ
+    ((draft, _),) = contents(fresh.home).items() - after.items()
+    assert draft.name.startswith(".") and draft not in after
+
+
+@ONE_FILE
+@pytest.mark.parametrize("mode", [0o600, 0o666], ids=oct)
+def test_a_replaced_file_keeps_its_permissions(fresh: Wafer, writer: str, mode: int) -> None:
+    before = contents(fresh.home)
+    for path in before:
+        path.chmod(mode)
+    assert fresh.json(*words(writer, 1))["exit"] == 0
+    assert contents(fresh.home) != before
+    assert {path.stat().st_mode & 0o777 for path in before} == {mode}
+
+
 def test_a_closed_pipe_does_not_undo_the_work(fresh: Wafer, writer: str) -> None:
     before = contents(fresh.home)
     reader, pipe = os.pipe()
@@ -96,7 +143,7 @@ def test_kill_9_during_an_export_leaves_a_whole_file(fresh: Wafer) -> None:
     save(fresh, events)
     old = save(fresh, "[]", "out/trace.json")
     with fresh.start("trace", "export", "trace", "-o", old) as process:
-        while process.poll() is None and os.listdir(old.parent) == [old.name]:
+        while process.poll() is None and not has_open_in(process.pid, old.parent):
             continue
         process.kill()
     left = json.loads(old.read_text())

@@ -2,20 +2,9 @@
 
 #include <isa-l/igzip_lib.h>
 
-#include <fmt/format.h>
-
 namespace wafer::trace {
 
-namespace fs = std::filesystem;
-
-Output::Output(const fs::path& path) : path_(fs::is_symlink(path) ? fs::weakly_canonical(path) : path) {
-  if (fs::exists(path_) && !fs::is_regular_file(path_))
-    throw usage_error(fmt::format("{} is not an ordinary file", path.string()));
-  std::error_code ignored;  // open() reports whatever goes wrong with the folder
-  fs::create_directories(path_.parent_path(), ignored);
-  draft_ = path_.parent_path() / fmt::format(".{}.{}", path_.filename().string(), ::getpid());
-  file_ = Descriptor(::open(draft_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-  if (!file_) fail();
+Output::Output(const std::filesystem::path& path) : file_(path) {
   if (path.extension() != ".gz") return;
   gzip_ = std::make_unique<isal_zstream>();
   isal_deflate_init(gzip_.get());
@@ -26,7 +15,7 @@ Output::Output(const fs::path& path) : path_(fs::is_symlink(path) ? fs::weakly_c
   gzip_->level_buf_size = static_cast<std::uint32_t>(tables_.size());
 }
 
-Output::~Output() { ::unlink(draft_.c_str()); }
+Output::~Output() = default;
 
 void Output::write(std::string_view text) {
   if ((pending_ += text).size() >= 1 << 20) flush(false);
@@ -34,7 +23,7 @@ void Output::write(std::string_view text) {
 
 std::uint64_t Output::finish() {
   flush(true);
-  if (::fsync(file_.get()) != 0 || ::rename(draft_.c_str(), path_.c_str()) != 0) fail();
+  file_.finish();
   return size_;
 }
 
@@ -50,19 +39,15 @@ void Output::flush(bool is_last) {
     char packed[1 << 16];
     gzip_->next_out = reinterpret_cast<std::uint8_t*>(packed);
     gzip_->avail_out = sizeof packed;
-    if (isal_deflate(gzip_.get()) != COMP_OK) throw environment_error("cannot compress " + path_.string());
+    if (isal_deflate(gzip_.get()) != COMP_OK) throw environment_error("cannot compress the trace");
     put({packed, sizeof packed - gzip_->avail_out});
   }
   pending_.clear();
 }
 
 void Output::put(std::string_view bytes) {
-  if (!write_all(file_.get(), bytes)) fail();
+  file_.write(bytes);
   size_ += bytes.size();
-}
-
-void Output::fail() const {
-  throw environment_error(fmt::format("cannot write {}: {}", path_.string(), std::strerror(errno)));
 }
 
 }  // namespace wafer::trace

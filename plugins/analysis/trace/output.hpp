@@ -25,10 +25,8 @@ class Output {
  private:
   void flush(bool is_last);
   void put(std::string_view bytes);
-  [[noreturn]] void fail() const;
 
-  std::filesystem::path path_, draft_;
-  Descriptor file_;
+  Replacement file_;
   std::string pending_;
   std::uint64_t size_ = 0;
   std::unique_ptr<isal_zstream> gzip_;

@@ -62,27 +62,72 @@ inline bool write_all(int fd, std::string_view data) {
   return true;
 }
 
-/// Replaces a file in one step, making its folder if need be. A failure leaves the old content.
-/// A symbolic link stays a link, and an existing file keeps its permissions.
-inline void write_file(const std::filesystem::path& path, std::string_view content) {
-  std::error_code ignored;  // open() reports whatever goes wrong with the folder
-  std::filesystem::create_directories(path.parent_path(), ignored);
-  const auto real = std::filesystem::is_symlink(path, ignored) ? std::filesystem::weakly_canonical(path) : path;
-  const auto draft = real.parent_path() / ("." + real.filename().string() + "." + std::to_string(::gettid()));
+/// A file that takes the place of `path` in one step, at finish(). Until then, and after a failure, the old one stands.
+/// Its folder is made if need be. A symbolic link stays a link, and an existing file keeps its permissions.
+class Replacement {
+ public:
+  explicit Replacement(std::filesystem::path path) : path_(std::move(path)) {
+    std::error_code ignored;  // open() reports whatever goes wrong with the folder
+    std::filesystem::create_directories(path_.parent_path(), ignored);
+    real_ = std::filesystem::is_symlink(path_, ignored) ? std::filesystem::weakly_canonical(path_) : path_;
+    struct stat old = {};
+    const bool exists = ::stat(real_.c_str(), &old) == 0;
+    // For root, the rename would put a file in the place of /dev/null.
+    if (exists && !S_ISREG(old.st_mode)) {
+      throw usage_error("cannot write " + path_.string() + ": it is not an ordinary file");
+    }
 
-  struct stat old = {};
-  const mode_t mode = ::stat(real.c_str(), &old) == 0 ? old.st_mode & 0777 : 0666;
-  // For root, the rename would put a file in the place of /dev/null.
-  if (old.st_mode != 0 && !S_ISREG(old.st_mode) && !S_ISDIR(old.st_mode))
-    throw usage_error("cannot write " + path.string() + ": it is not an ordinary file");
-  const Descriptor file(::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode));
-  if (file && write_all(file.get(), content) && ::fsync(file.get()) == 0 &&
-      ::rename(draft.c_str(), real.c_str()) == 0) {
-    return;
+    const std::filesystem::path folder = real_.has_parent_path() ? real_.parent_path() : ".";
+    draft_ = folder / ("." + real_.filename().string() + "." + std::to_string(::gettid()));
+    const mode_t mode = exists ? old.st_mode & 0777 : 0666;
+    // A file with no name leaves nothing behind if this process is killed. NFS, for one, has no such files.
+    file_ = Descriptor(::open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode));
+    is_named_ = !file_;
+    if (is_named_) file_ = Descriptor(::open(draft_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode));
+    if (!file_) fail();
+    if (exists) ::fchmod(file_.get(), mode);  // gives back what the umask took, where the file system has modes
   }
-  const std::string cause = std::strerror(errno);
-  ::unlink(draft.c_str());
-  throw environment_error("cannot write " + path.string() + ": " + cause);
+  Replacement(const Replacement&) = delete;
+  Replacement& operator=(const Replacement&) = delete;
+  ~Replacement() {
+    if (is_named_) ::unlink(draft_.c_str());
+  }
+
+  void write(std::string_view bytes) const {
+    if (!write_all(file_.get(), bytes)) fail();
+  }
+
+  void finish() {
+    if (::fsync(file_.get()) != 0) fail();
+    if (!is_named_) name_draft();
+    if (::rename(draft_.c_str(), real_.c_str()) != 0) fail();
+    is_named_ = false;
+  }
+
+ private:
+  // A link cannot replace a file, and so a rename must follow.
+  void name_draft() {
+    const std::string unnamed = "/proc/self/fd/" + std::to_string(file_.get());
+    ::unlink(draft_.c_str());
+    if (::linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, draft_.c_str(), AT_SYMLINK_FOLLOW) != 0) fail();
+    is_named_ = true;
+  }
+
+  [[noreturn]] void fail() const {
+    const std::string cause = std::strerror(errno);
+    throw environment_error("cannot write " + path_.string() + ": " + cause);
+  }
+
+  std::filesystem::path path_, real_, draft_;
+  Descriptor file_;
+  bool is_named_ = false;
+};
+
+/// Replaces a file in one step, as a Replacement does.
+inline void write_file(const std::filesystem::path& path, std::string_view content) {
+  Replacement file(path);
+  file.write(content);
+  file.finish();
 }
 
 }  // namespace wafer
