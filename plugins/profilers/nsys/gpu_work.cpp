@@ -20,7 +20,6 @@ void read_work(Source& source, const char* kind, Role role, const std::vector<st
   columns.insert(columns.end(), own.begin(), own.end());
   for (Statement row = source.select(fmt::format("CUPTI_ACTIVITY_KIND_{}", kind), columns); row.step();) {
     Event event{.role = role,
-                .category = usual_category(role),
                 .id = row.integer(kCorrelation).value_or(kAbsent),
                 .device = row.integer(kDevice).value_or(kAbsent),
                 .stream = row.integer(kStream).value_or(kAbsent)};

@@ -73,7 +73,7 @@ void read_nvtx(Source& source) {
     const std::string name = (domain == domains.end() ? "" : domain->second + ":") + std::string(text_of(row));
     const std::int64_t global = row.integer(kThread).value_or(0);
     event.name = name;
-    event.category = event.role == Role::annotation ? usual_category(Role::annotation) : "nvtx_mark";
+    if (event.role == Role::none) event.category = "nvtx_mark";
     event.track = floats ? source.process_track(global, "NVTX") : source.thread_track(global);
     source.writer().add(event, domain == domains.end() ? Object() : Object{{"domain", domain->second}});
   }

@@ -40,7 +40,6 @@ void Records::add(Record& record, Event event) {
 
 // Older versions record no stream, and a queue is the nearest thing.
 void Records::add_work(Record& record, Event event) {
-  event.category = usual_category(event.role);
   event.device = record.device;
   event.stream = record.stream != kAbsent ? record.stream : record.queue;
   event.track = writer_.gpu_track(event.device, event.stream, record.scope);
@@ -65,7 +64,7 @@ void Records::add_call(Record record, std::string_view domain) {
   const std::int64_t pid = record.pid == kAbsent ? 0 : record.pid;
   add(record, {.role = role,
                .track = writer_.thread_track(pid, record.tid == kAbsent ? pid : record.tid, record.scope),
-               .category = role == Role::none ? category : usual_category(role)});
+               .category = role == Role::none ? category : std::string_view()});
 }
 
 // With no times, a dispatch's number stands for its start, which keeps their order.
