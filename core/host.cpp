@@ -108,7 +108,8 @@ Json Host::route(const Manifest& caller, const Address& address, const Json& inp
   const Manifest* plugin = registry_.find_plugin(address.plugin);
   if (!plugin || std::ranges::count(plugin->interfaces, address.interface) == 0) {
     throw environment_error(fmt::format("no plugin '{}' implements {}", address.plugin, address.interface),
-                            "'wafer plugins list' shows what is installed.");
+                            did_you_mean(address.plugin, registry_.providers(address.interface),
+                                         "'wafer plugins list' shows what is installed."));
   }
   return call(*plugin, address, input, streams);
 }

@@ -22,14 +22,6 @@ Object list_folders(const Folders& folders, const Manifest& caller) {
           {"share", folders.share.string()},   {"plugin", caller.library.parent_path().string()}};
 }
 
-Object list_providers(const Registry& registry, const std::string& interface) {
-  Array names;
-  for (const Manifest& plugin : registry.plugins()) {
-    if (std::ranges::count(plugin.interfaces, interface) > 0) names.emplace_back(plugin.name);
-  }
-  return {{"plugins", names}};
-}
-
 const char* origin_of(const Folders& folders, const std::filesystem::path& folder) {
   if (folder.parent_path() == folders.plugins.front()) return "built-in";
   return folder.parent_path() == folders.installed ? "installed" : "path";
@@ -90,7 +82,7 @@ Object describe_setting(const Settings& settings, const std::string& key) {
 Object list_settings(const Settings& settings) {
   Array list;
   for (const auto& entry : settings.all()) list.push_back(describe_setting(settings, entry.first));
-  return {{"settings", list}};
+  return {{"settings", list}, {"unknown", boost::json::value_from(settings.unknown())}};
 }
 
 Object store_settings(Host& host, const Json& input) {
@@ -105,7 +97,8 @@ Object store_settings(Host& host, const Json& input) {
 Json serve(Host& host, const Manifest& caller, std::string_view method, const Json& input) {
   if (method == "version") return Object{{"version", version()}};
   if (method == "folders") return list_folders(host.folders(), caller);
-  if (method == "providers") return list_providers(host.registry(), text(input, "interface"));
+  if (method == "providers")
+    return Object{{"plugins", boost::json::value_from(host.registry().providers(text(input, "interface")))}};
   if (method == "plugins") return list_plugins(host);
   if (method == "complete_arguments") return complete_arguments(host, input);
   if (method == "setting") return describe_setting(host.settings(), text(input, "key"));

@@ -89,6 +89,14 @@ void Registry::admit(Manifest manifest) {
   for (const Option& setting : admitted.settings) settings_[setting.name] = &setting;
 }
 
+std::vector<std::string> Registry::providers(std::string_view interface) const {
+  std::vector<std::string> names;
+  for (const Manifest& plugin : plugins_) {
+    if (std::ranges::count(plugin.interfaces, interface) > 0) names.push_back(plugin.name);
+  }
+  return names;
+}
+
 const Manifest* Registry::find_plugin(std::string_view name) const {
   const auto found = std::ranges::find(plugins_, name, &Manifest::name);
   return found == plugins_.end() ? nullptr : &*found;

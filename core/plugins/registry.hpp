@@ -37,6 +37,9 @@ class Registry {
   /// Null if there is none of that name.
   const Manifest* find_plugin(std::string_view name) const;
 
+  /// The names of the plugins that implement an interface.
+  std::vector<std::string> providers(std::string_view interface) const;
+
   /// A command in full, or null. Throws if the rest of its manifest turns out to be malformed.
   const Command* find_command(std::string_view name) const;
 

@@ -84,6 +84,7 @@ void Settings::read_layer(const fs::path& file, Scope scope) {
   for (const auto& [key, value] : parse_settings(decode_text(read_file(file)), file)) {
     const Option* option = find_declaration(key);
     if (!option) {
+      if (scope == Scope::user) unknown_.push_back(key);
       warnings_.push_back(
           fmt::format("{}: there is no setting '{}'. {}", file.string(), key, suggest_key(registry_, key)));
     } else if (option->personal && scope == Scope::project) {

@@ -29,6 +29,8 @@ class Settings {
   /// Every setting that has a value, and every one that is declared without a "*".
   const std::map<std::string, Entry>& all() const { return entries_; }
   const std::vector<std::string>& warnings() const { return warnings_; }
+  /// The keys in the user's own file that nobody declares, such as those of a plugin that has been removed.
+  const std::vector<std::string>& unknown() const { return unknown_; }
 
   /// One value, or the values below a prefix as nested objects. Throws for a key that nobody declares.
   Entry get(const std::string& key) const;
@@ -49,7 +51,7 @@ class Settings {
 
   const Registry& registry_;
   std::map<std::string, Entry> entries_;
-  std::vector<std::string> warnings_;
+  std::vector<std::string> warnings_, unknown_;
 };
 
 }  // namespace wafer::core

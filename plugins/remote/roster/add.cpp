@@ -161,6 +161,9 @@ Object removal_of(const Context& context, const std::string& name) {
   Object changes;
   const Json configured = context.setting("targets");
   for (const auto& entry : entries(configured, name)) changes[key_of(name, entry.key())] = nullptr;
+  for (const std::string& key : texts(context.host("settings"), "unknown")) {
+    if (key.starts_with(key_of(name, ""))) changes[key] = nullptr;  // its plugin has gone
+  }
   return changes;
 }
 
