@@ -1,5 +1,6 @@
 /* A plugin in plain C whose command `extra` answers {"from": "C"}. It can stand in for a trace reader too.
- * The variable DEFECT names what it does wrong, and KIND_* builds one that cannot be loaded. */
+ * The variable DEFECT names what it does wrong, and KIND_* builds one that cannot be loaded. REPLY_method holds a
+ * method's reply, and ASK what `run` asks of the agent. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -87,7 +88,22 @@ static wafer_status recognise(const wafer_call* call) {
   return reply(call, WAFER_OK, is_ours ? "{\"score\": 100}" : "{}");
 }
 
+static const char* scripted_reply(const wafer_call* call) {
+  char name[64];
+  snprintf(name, sizeof name, "REPLY_%.*s", (int)call->method.size, call->method.data);
+  return getenv(name);
+}
+
+static wafer_status ask(const wafer_host* host, const wafer_call* call, const char* json) {
+  const wafer_call inner = {sizeof inner, bytes("agent"), bytes("wafer.agent/1"), bytes("ask"), bytes(json),
+                            (void*)call,  pass_on};
+  return host->call(host->self, &inner);
+}
+
 static wafer_status answer(const wafer_host* host, const wafer_call* call) {
+  const char *scripted = scripted_reply(call), *question = getenv("ASK");
+  if (scripted) return reply(call, WAFER_OK, scripted);
+  if (question && asks(call, "run")) return ask(host, call, question);
   if (asks(call, "mark")) leave_a_mark();
   if (asks(call, "extra") || has("answers anything")) return extra(host, call);
   if (asks(call, "recognise")) return recognise(call);

@@ -153,3 +153,10 @@ def test_a_new_kind_is_only_a_new_folder(tmp_path):
     wafer = Wafer(tmp_path / "home", tmp_path, tmp_path / "wafer/bin/wafer")
     assert wafer.json("plugins", "new", "my-oven", "--kind", "oven")["files"] == [str(tmp_path / "my-oven/plugin.yaml")]
     assert (tmp_path / "my-oven/plugin.yaml").read_text() == 'name: "my-oven"\nsummary: "my_oven"\n'
+
+
+def test_a_name_that_hides_a_folder_says_so(fresh):
+    assert fresh.json("plugins", "install", c_plugin(fresh.folder / "extra"))["exit"] == 0
+    by_name, by_folder = (fresh.json("plugins", "check", which) for which in ("extra", "./extra"))
+    assert by_name["plugins"][0]["folder"] != by_folder["plugins"][0]["folder"]
+    assert "write ./extra" in by_name["warnings"][0] and not by_folder.get("warnings")

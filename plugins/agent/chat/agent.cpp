@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <wafer/files.hpp>
 
+#include "forms.hpp"
 #include "history.hpp"
 #include "model.hpp"
 #include "trim.hpp"
@@ -75,6 +76,9 @@ void Agent::note_answer(const std::string& answer) {
 }
 
 Object Agent::ask(const Json& request) {
+  if (const auto fault = forms::fault_in_request({"agent", model::kAgentInterface, "ask"}, request); !fault.empty())
+    throw environment_error(fmt::format("the template {} called 'ask' wrongly: {}", session_.template_name, fault));
+  toolbox_.check_words(texts(request, "tools"));
   if (!backend_) throw no_model();
   const bool is_session = member(request, "messages").is_null();
   Array own = items(request, "messages");

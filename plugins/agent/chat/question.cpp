@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 #include <wafer/files.hpp>
 
+#include "forms.hpp"
 #include "model.hpp"
 #include "wording.hpp"
 
@@ -41,8 +42,8 @@ Result run_plugin(const Context& context, const Json& options, Agent& agent, con
                        {"apply", flag(options, "apply")},
                        {"yes", flag(options, "yes")},
                        {"spend", flag(options, "spend")}};
-  const Json answer = context.call({chosen.plugin, model::kTemplateInterface, "run"}, request,
-                                   {.on_output = context.relay().on_output});
+  const Json answer = forms::call(context, {chosen.plugin, model::kTemplateInterface, "run"}, request,
+                                  {.on_output = context.relay().on_output});
   Result result{.data = entries(answer, "data"), .failed = flag(answer, "failed")};
   if (const auto status = integer(answer, "exit_status")) result.exit_status = static_cast<int>(*status);
   result.report.append(items(answer, "report"));

@@ -4,6 +4,7 @@
 
 #include <fmt/ranges.h>
 
+#include "forms.hpp"
 #include "model.hpp"
 
 namespace wafer::agent {
@@ -23,6 +24,10 @@ std::vector<fs::path> users_templates(const Context& context) {
   return files;
 }
 
+bool answers_to(const Template& one, const std::string& name) {
+  return one.name() == name || std::ranges::count(texts(one.facts, "aliases"), name) > 0;
+}
+
 // One that is broken must not hide the others.
 template <typename Read>
 void add_template(const Context& context, std::vector<Template>& all, Read read) {
@@ -37,7 +42,13 @@ void add_template(const Context& context, std::vector<Template>& all, Read read)
 void add_plugins_templates(const Context& context, std::vector<Template>& all) {
   for (const std::string& plugin : context.providers(model::kTemplateInterface)) {
     add_template(context, all, [&] {
-      return Template{context.call({plugin, model::kTemplateInterface, "describe"}, Object()), plugin};
+      Template one{forms::call(context, {plugin, model::kTemplateInterface, "describe"}, Object()), plugin};
+      for (const Template& first : all) {
+        if (first.plugin.empty() || !answers_to(first, one.name())) continue;
+        throw environment_error(fmt::format("the template of the plugin '{}' is not used: '{}' has the name '{}'",
+                                            plugin, first.plugin, one.name()));
+      }
+      return one;
     });
   }
 }
@@ -68,7 +79,7 @@ Template find_template(const Context& context, const std::string& name) {
   std::vector<Template> all;
   add_plugins_templates(context, all);
   for (Template& one : all) {
-    if (one.name() == name || std::ranges::count(texts(one.facts, "aliases"), name) > 0) return std::move(one);
+    if (answers_to(one, name)) return std::move(one);
     names.emplace_back(one.name());
   }
   throw usage_error(fmt::format("there is no template '{}'", name),

@@ -4,6 +4,7 @@
 
 #include <fmt/ranges.h>
 
+#include "forms.hpp"
 #include "probes.hpp"
 
 namespace wafer {
@@ -93,7 +94,7 @@ Json Target::describe(bool fresh) const { return call("describe", {{"fresh", fre
 
 Json Target::call(std::string_view method, Object request, const Streams& streams) const {
   request["target"] = settings_;
-  return context_.call({text(settings_, "type"), kTargetInterface, method}, request, streams);
+  return forms::call(context_, {text(settings_, "type"), kTargetInterface, method}, request, streams);
 }
 
 }  // namespace wafer

@@ -8,6 +8,7 @@
 #include <fmt/ranges.h>
 
 #include "finding.hpp"
+#include "forms.hpp"
 #include "options.hpp"
 #include "profile.hpp"
 
@@ -56,11 +57,12 @@ std::string recognise(const Context& context, const Object& named) {
   double best_score = 0;
   for (const std::string& name : context.providers(kEvaluatorInterface)) {
     try {
-      const double score = number(context.call({name, kEvaluatorInterface, "recognise"}, named), "score").value_or(0);
+      const Json answer = forms::call(context, {name, kEvaluatorInterface, "recognise"}, named);
+      const double score = number(answer, "score").value_or(0);
       if (score > best_score) std::tie(best, best_score) = std::pair(name, score);
     } catch (const Error& error) {
       if (error.status() != WAFER_ENVIRONMENT) throw;
-      context.log(error.what());  // one broken evaluator must not stop the others
+      context.warn(error.what());  // one broken evaluator must not stop the others
     }
   }
   if (best.empty()) {
@@ -96,15 +98,16 @@ Array choose_cases(const Context& context, const Json& arguments, const Array& c
   const Object overrides = read_overrides(context, arguments);
   Array chosen;
   for (std::size_t i = 0; i < cases.size(); ++i) {
-    const bool timed = benchmark && (all ? flag(cases[i], "benchmark") : named[i]);
-    if (!timed && !(all ? flag(cases[i], "test") : named[i])) continue;
+    const bool is_test = all ? member(cases[i], "test") != false : named[i];
+    const bool timed = benchmark && (all ? member(cases[i], "benchmark") != false : named[i]);
+    if (!timed && !is_test) continue;
     const double timeout = number(arguments, "timeout").value_or(number(cases[i], "timeout").value_or(usual_timeout));
     Object params = entries(cases[i], "params");
     for (const auto& [name, value] : overrides) params[name] = value;
     chosen.push_back(Object{{"name", member(cases[i], "name")},
                             {"params", params},
                             {"timed", timed},
-                            {"only_timed", all && !flag(cases[i], "test")},
+                            {"only_timed", !is_test},
                             {"only_on", all ? member(cases[i], "only_on") : Json()},
                             {"timeout", timeout}});
   }
@@ -129,7 +132,11 @@ Json describe_problem(const Context& context, const Json& arguments) {
   std::string evaluator = text(arguments, "evaluator");
   if (evaluator.empty()) evaluator = recognise(context, named);
   check_evaluator(context, evaluator);
-  Json described = context.call({evaluator, kEvaluatorInterface, "describe"}, named);
+  const Address address{evaluator, kEvaluatorInterface, "describe"};
+  Json described = forms::call(context, address, named);
+  // A misspelt check_function would let a wrong kernel pass.
+  for (const std::string& key : forms::unknown_keys(context, address, described))
+    context.warn(fmt::format("the evaluator '{}' gives {}, which is ignored", evaluator, key));
   if (!named.at("inputs").is_null() && member(described, "inputs").is_null()) {
     throw usage_error("--inputs is for a KernelBench problem", "Name a file of cases with --test-cases.");
   }
@@ -155,6 +162,8 @@ Object make_job(const Context& context, const Json& arguments, const Json& probl
   described.erase("evaluator");
   described.erase("documents");
   described["cases"] = choose_cases(context, arguments, items(problem, "cases"), benchmark);
+  if (!member(problem, "cases").is_null() && described["cases"].as_array().empty())
+    throw input_error(fmt::format("the evaluator '{}' gives no case to test", text(problem, "evaluator")));
 
   Object job{{"problem", described},
              {"benchmark", benchmark},

@@ -95,7 +95,7 @@ commands:
       - {name: stages, type: string, value: LIST, help: "How far to go: compile, correctness, benchmark or all"}
       - {name: jsonl, type: flag, help: "Print a line of JSON at the start, and one with the result"}
       - &no-warm {name: no-warm, type: flag, help: "Start Python afresh, and leave no process running"}
-      - {name: evaluator, type: string, value: NAME, help: "The problem's format, gpumode or kernelbench (default: recognised)"}
+      - {name: evaluator, type: string, value: NAME, help: "The problem's format: gpumode, kernelbench or a plugin's (default: recognised)"}
       - {name: defensive, type: flag, help: "Changes nothing: the defences against cheating are always on"}
       - {name: backend, type: string, value: NAME, help: "Changes nothing: a kernel's language is found from its file"}
   - name: evaluate batch

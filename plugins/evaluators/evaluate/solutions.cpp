@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "finding.hpp"
+#include "forms.hpp"
 
 namespace wafer::evaluate {
 namespace {
@@ -44,7 +45,7 @@ Object identify(const Context& context, const Object& request) {
   Object found{{"solution", false}};
   for (const std::string& evaluator : context.providers(kEvaluatorInterface)) {
     try {
-      const Json answer = context.call({evaluator, kEvaluatorInterface, "identify"}, request);
+      const Json answer = forms::call(context, {evaluator, kEvaluatorInterface, "identify"}, request);
       if (flag(answer, "solution")) found["solution"] = true;
       if (!member(answer, "reference").is_null()) found["reference"] = member(answer, "reference");
     } catch (const Error& error) {

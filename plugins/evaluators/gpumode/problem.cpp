@@ -80,6 +80,7 @@ Json describe_problem(const Context& context, const Json& named) {
                 {"reference_function", "ref_kernel"},
                 {"input_function", "generate_input"},
                 {"check_function", "check_implementation"},
+                {"check_is_optional", true},
                 {"modules", modules},
                 {"cases", cases},
                 {"documents", documents}};

@@ -32,12 +32,24 @@ std::vector<std::string> built_in_or_below(const fs::path& folder) {
   return found;
 }
 
+std::vector<std::string> builds_of(const fs::path& folder) {
+  const std::vector<std::string> found = built_in_or_below(folder);
+  return found.empty() ? built_in_or_below(folder / "build") : found;
+}
+
+// An author who has installed a plugin goes on editing it in a folder of the same name.
+void warn_if_hidden(const Context& context, const Entry& named) {
+  const std::vector<std::string> builds = builds_of(named.name);
+  if (std::error_code ignored; builds.size() != 1 || fs::equivalent(builds.front(), named.folder, ignored)) return;
+  context.warn(fmt::format("'{0}' is the plugin in {1}. For the folder of that name, write ./{0}", named.name,
+                           named.folder.string()));
+}
+
 fs::path built_folder(const fs::path& folder) {
   if (!fs::is_directory(folder)) {
     throw input_error(folder.string() + " is not a folder", "Name the folder that a plugin was built in.");
   }
-  std::vector<std::string> found = built_in_or_below(folder);
-  if (found.empty()) found = built_in_or_below(folder / "build");
+  const std::vector<std::string> found = builds_of(folder);
   if (found.empty()) {
     throw input_error("there is no built plugin in " + folder.string(),
                       "A plugin is a folder with plugin.so, and plugin.json or plugin.yaml. Build it first.");
@@ -77,7 +89,10 @@ Entry plugin_in(const Context& context, const fs::path& folder) {
 
 Entry find_plugin(const Context& context, const std::string& name_or_folder) {
   const std::vector<Entry> known = known_plugins(context);
-  if (const auto named = std::ranges::find(known, name_or_folder, &Entry::name); named != known.end()) return *named;
+  if (const auto named = std::ranges::find(known, name_or_folder, &Entry::name); named != known.end()) {
+    warn_if_hidden(context, *named);
+    return *named;
+  }
   if (name_or_folder.find('/') != std::string::npos || fs::exists(name_or_folder)) {
     return plugin_in(context, name_or_folder);
   }

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from wafer_harness.native.source import is_native
@@ -34,6 +34,8 @@ class Problem:
     reference_function: str = ""
     input_function: str = ""
     check_function: str = ""
+    check_is_optional: bool = False
+    """Whether the reference may lack that function."""
     form: str = "functions"
     """With "model", the first two names are of classes, and the one case's values replace globals."""
     inputs: str | None = None
@@ -124,7 +126,8 @@ class Job:
 
     @staticmethod
     def from_json(document: dict[str, Any]) -> Job:
-        described = document["problem"]
+        known = {each.name for each in fields(Problem)}  # an evaluator may have been written for a later version
+        described = {key: value for key, value in document["problem"].items() if key in known and value is not None}
         problem = Problem(**{**described, "cases": [Case(**case) for case in described.get("cases", ())]})
         given = {key: value for key, value in document.items() if value is not None}
         build = Build(**{key: value for key, value in given.get("build", {}).items() if value is not None})

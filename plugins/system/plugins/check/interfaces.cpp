@@ -1,9 +1,10 @@
 // What each known interface promises, as far as that can be tried with no GPU, network or user.
 #include <algorithm>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "checks.hpp"
+#include "forms.hpp"
 #include "input.hpp"
 
 namespace wafer::plugins {
@@ -104,9 +105,19 @@ void probe_analyser(Subject& subject, Suite& suite) {
   }
 }
 
+// Fails for a fault, and warns of a key that is likely a slip.
+Finding has_its_form(Subject& subject, const Address& address, const Json& reply) {
+  const std::string fault = forms::fault_in_reply(address, reply);
+  demand(fault.empty(), fmt::format("it answers '{}' wrongly: {}", address.method, fault));
+  const std::vector<std::string> unknown = forms::unknown_keys(subject.context(), address, reply);
+  if (unknown.empty()) return {};
+  return {"warn", fmt::format("'{}' gives {}", address.method, fmt::join(unknown, ", and "))};
+}
+
 Finding describes_its_template(Subject& subject) {
   const Subject::Answer made = subject.ask(kEvaluatorInterface, "template", {{"lang", "torch"}});
   if (made.error) return {"skip", made.error->type() == "unimplemented" ? "it has no template" : made.error->what()};
+  has_its_form(subject, {.interface = kEvaluatorInterface, .method = "template"}, made.result);
   const fs::path folder = fs::absolute("template");
   for (const auto& entry : entries(made.result, "files")) {
     const fs::path name = std::string(entry.key());
@@ -116,18 +127,16 @@ Finding describes_its_template(Subject& subject) {
   const Object named{{"folder", folder.string()}};
   demand(score_of(subject, kEvaluatorInterface, named) > 0, "it does not recognise its own template");
   const Json problem = subject.call(kEvaluatorInterface, "describe", named);
+  Finding finding = has_its_form(subject, {.interface = kEvaluatorInterface, .method = "describe"}, problem);
   for (const char* key : {"kernel", "reference"}) {
     demand(fs::is_regular_file(text(problem, key)), fmt::format("its '{}' is no file: '{}'", key, text(problem, key)));
   }
   for (const char* key : {"kernel_function", "reference_function", "input_function"}) {
     demand(!text(problem, key).empty(), fmt::format("its problem has no '{}'", key));
   }
-  const auto is_case = [](const Json& item) {
-    return member(item, "name").is_string() && member(item, "params").is_object();
-  };
-  demand(!items(problem, "cases").empty() && std::ranges::all_of(items(problem, "cases"), is_case),
-         "its problem needs cases, each with a name and params");
-  return {};
+  const auto is_test = [](const Json& item) { return member(item, "test") != false; };
+  demand(std::ranges::any_of(items(problem, "cases"), is_test), "its problem has no case to test");
+  return finding;
 }
 
 void probe_evaluator(Subject& subject, Suite& suite) {
@@ -164,14 +173,25 @@ void probe_model(Subject& subject, Suite& suite) {
   });
 }
 
+void demand_free_name(Subject& subject, const std::string& name) {
+  for (const std::string& other : subject.context().providers(kTemplates)) {
+    if (other == subject.entry().name) return;  // the first to claim a name keeps it
+    const Json facts = subject.context().call({other, kTemplates, "describe"}, Object());
+    demand(text(facts, "name") != name && std::ranges::count(texts(facts, "aliases"), name) == 0,
+           fmt::format("the plugin '{}' has the name '{}'", other, name));
+  }
+}
+
 void probe_template(Subject& subject, Suite& suite) {
   suite.run("template describes itself", [&] {
     const Json facts = subject.call(kTemplates, "describe", {});
+    Finding finding = has_its_form(subject, {.interface = kTemplates, .method = "describe"}, facts);
     const auto is_named = [](const Json& item) { return !text(item, "name").empty(); };
     demand(
         is_named(facts) && !text(facts, "summary").empty() && std::ranges::all_of(items(facts, "arguments"), is_named),
         "'describe' must give a name and a summary, and a name for each argument");
-    return Finding();
+    demand_free_name(subject, text(facts, "name"));
+    return finding;
   });
 }
 
@@ -182,25 +202,41 @@ struct Promise {
   void (*probe)(Subject&, Suite&) = nullptr;
 };
 
-const Promise* promise_of(std::string_view interface) {
-  static const std::vector<Promise> promises{
+const std::vector<Promise>& promises() {
+  static const std::vector<Promise> all{
+      {"wafer.agent/1", {"ask", "budget"}},
       {kAnalyserInterface, {"recognise", "report"}, probe_analyser},
       {kCollectorInterface, {"plan", "explain"}, probe_collector},
+      {"wafer.corpus_fetch/1", {"fetch"}},
       {"wafer.credential/1", {"describe", "check"}},
       {kEvaluatorInterface, {"recognise", "describe"}, probe_evaluator},
       {kHarnessInterface, {"run", "compile"}},
       {kModels, {"describe", "chat"}, probe_model},
       {"wafer.provider/1", {"describe", "offers", "create", "list", "find", "destroy", "guard", "balance"}},
       {kRosterInterface, {"init"}},
+      {"wafer.ssh/1", {"key", "terminal"}},
       {kSurveyInterface, {"survey", "report", "tools"}},
       {kTargetInterface, {"check", "describe", "run"}, probe_target},
+      {"wafer.target_source/1", {"targets"}},
       {kTemplates, {"describe", "run"}, probe_template},
       {"wafer.timeline/1", {"overview", "window", "arrows", "slice", "search", "query", "export"}},
       {kTraceReaderInterface, {"recognise", "read"}, probe_reader},
       {kTransferInterface, {"copy_folder", "send_sources"}},
       {"wafer.view/1", {"recognise", "sections"}}};
-  const auto found = std::ranges::find(promises, interface, &Promise::interface);
-  return found == promises.end() ? nullptr : &*found;
+  return all;
+}
+
+const Promise* promise_of(std::string_view interface) {
+  const auto found = std::ranges::find(promises(), interface, &Promise::interface);
+  return found == promises().end() ? nullptr : &*found;
+}
+
+Finding passes_over(const Context& context, const std::string& interface) {
+  Array known;
+  for (const Promise& promise : promises()) known.emplace_back(promise.interface);
+  const std::string hint = text(context.host("suggest", {{"typed", interface}, {"candidates", known}}), "hint");
+  if (hint.empty()) return {"skip", "there are no checks for this interface"};
+  return {"warn", "Wafer has no such interface. " + hint};
 }
 
 }  // namespace
@@ -213,7 +249,7 @@ std::vector<std::string> required_methods(std::string_view interface) {
 void check_interfaces(Subject& subject, Suite& suite) {
   for (const std::string& interface : texts(subject.manifest(), "interfaces")) {
     const Promise* promise = promise_of(interface);
-    if (!promise) suite.run(interface, [] { return Finding{"skip", "there are no checks for this interface"}; });
+    if (!promise) suite.run(interface, [&] { return passes_over(subject.context(), interface); });
     if (promise && promise->probe) promise->probe(subject, suite);
   }
 }

@@ -36,6 +36,8 @@ def load_functions(problem: Problem, gate: Gate) -> Task:
     generate = find_function(module, problem.input_function)
     run = find_function(module, problem.reference_function)
     check = getattr(module, problem.check_function, None)
+    if problem.check_function and not problem.check_is_optional:
+        check = find_function(module, problem.check_function)
     parameters = inspect.signature(generate).parameters.values()
     defaults = {each.name: each.default for each in parameters if each.default is not each.empty}
     return Task(generate, run, run, check if callable(check) else None, _PartNames(run), defaults)
